@@ -1,0 +1,1 @@
+"""Configs, plans, splits, the runner and the store of results."""

@@ -1,0 +1,77 @@
+"""Finding and opening stored runs."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from pydantic import ValidationError
+
+from leaml_cli.errors import InputError
+from leaml_cli.experiment.cells import Predictions, cell_path, read_predictions
+from leaml_cli.experiment.manifest import FORMAT, Manifest
+from leaml_cli.names import resolve
+from leaml_cli.shipped_files import REFERENCE
+
+DEFAULT_RESULTS = Path("results")
+
+
+@dataclass(frozen=True)
+class Run:
+    """One folder of results."""
+
+    folder: Path
+    manifest: Manifest
+
+    @classmethod
+    def open(cls, folder: Path) -> Self:
+        path = folder / "run.json"
+        try:
+            content = json.loads(path.read_bytes())
+            if isinstance(content, dict) and content.get("format", FORMAT) != FORMAT:
+                raise InputError(
+                    f"{path} has format {content['format']}, and this leaml reads format "
+                    f"{FORMAT}. Upgrade leaml."
+                )
+            return cls(folder, Manifest.model_validate(content))
+        except (json.JSONDecodeError, UnicodeDecodeError, ValidationError):
+            raise InputError(
+                f"{path} is damaged. Run its config again: the stored cells will be reused."
+            ) from None
+
+    @property
+    def scores_path(self) -> Path:
+        return self.folder / "scores.csv"
+
+    @property
+    def shipped(self) -> bool:
+        return self.folder.parent.resolve() == REFERENCE.resolve()
+
+    def predictions(self, dataset: str, method: str, split: int = 0) -> Predictions | None:
+        """A cell's stored predictions. Failed cells and the reference results have none."""
+        for cell in self.manifest.cells:
+            if (cell.dataset, cell.method, cell.split) == (dataset, method, split):
+                return read_predictions(cell_path(self.folder, cell.key))
+        return None
+
+
+def find_runs(results: Path | None = None, experiment: str | None = None) -> list[Run]:
+    """The runs under `results`, latest first, or the one named `experiment`.
+
+    With no `results` given and no run in ./results, these are the shipped reference results.
+    """
+    folders = _run_folders(results or DEFAULT_RESULTS)
+    if not folders and results in (None, DEFAULT_RESULTS / "reference"):
+        folders = _run_folders(REFERENCE)
+    if not folders:
+        raise InputError(
+            f"There is no run in {results or DEFAULT_RESULTS}. Make one with `leaml run CONFIG`."
+        )
+    if experiment is not None:
+        return [Run.open(folders[resolve(experiment, folders, "experiment")])]
+    runs = [Run.open(folder) for folder in folders.values()]
+    return sorted(runs, key=lambda run: run.manifest.finished, reverse=True)
+
+
+def _run_folders(results: Path) -> dict[str, Path]:
+    return {path.parent.name: path.parent for path in sorted(results.glob("*/run.json"))}

@@ -1,0 +1,25 @@
+"""Remarks that belong with a result: an approximation made, a column left out."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+_collectors: ContextVar[tuple[list[str], ...]] = ContextVar("collectors", default=())
+
+
+def note(text: str) -> None:
+    """Hand a full sentence to everyone who is collecting."""
+    for notes in _collectors.get():
+        if text not in notes:
+            notes.append(text)
+
+
+@contextmanager
+def collect_notes() -> Iterator[list[str]]:
+    """Gather the notes made inside the block, each once."""
+    notes: list[str] = []
+    token = _collectors.set((*_collectors.get(), notes))
+    try:
+        yield notes
+    finally:
+        _collectors.reset(token)

@@ -1,0 +1,1 @@
+"""The numerical pieces that the methods share."""
