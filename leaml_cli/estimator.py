@@ -42,16 +42,18 @@ class Method(BaseEstimator):
     origin: ClassVar[Origin] = "published"
 
     @classmethod
-    def check_params(cls, params: Mapping[str, Any]) -> dict[str, Any]:
-        """`params` in their declared types, or an error that names the one at fault."""
-        adapters = _adapters(cls)
+    def check_params(cls, params: Mapping[str, Any], *, convert: bool = False) -> dict[str, Any]:
+        """`params`, or an error that names the one at fault. `convert` takes 1e3 for 1000."""
+        hints = get_type_hints(cls, include_extras=True)
+        types = {field.name: hints[field.name] for field in fields(cls)}
         checked = {}
         for name, value in params.items():
-            if name not in adapters:
-                raise InputError(f"Unknown parameter {name!r}. {suggest(name, adapters)}")
+            if name not in types:
+                raise InputError(f"Unknown parameter {name!r}. {suggest(name, types)}")
             plain = value.item() if isinstance(value, np.generic) else value
+            strict = not convert or isinstance(plain, bool)
             try:
-                checked[name] = adapters[name].validate_python(plain, strict=True)
+                checked[name] = _adapter(types[name]).validate_python(plain, strict=strict)
             except ValidationError as error:
                 wanted = (e["msg"].removeprefix("Input should be ") for e in error.errors())
                 raise InputError(
@@ -92,6 +94,5 @@ class Method(BaseEstimator):
 
 
 @cache
-def _adapters(cls: type[Method]) -> dict[str, TypeAdapter[Any]]:
-    hints = get_type_hints(cls, include_extras=True)
-    return {f.name: TypeAdapter(hints[f.name]) for f in fields(cls)}
+def _adapter(annotation: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(annotation)

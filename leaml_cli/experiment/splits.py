@@ -1,0 +1,62 @@
+"""Which rows train and which are scored. Every method gets the same ones."""
+
+from typing import Annotated, Literal, NamedTuple, Self
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from leaml_cli.arrays import Array
+from leaml_cli.errors import InputError
+
+_OPTIONS = {"paper": set(), "holdout": {"train", "repeats"}, "kfold": {"folds", "repeats"}}
+
+
+class Rows(NamedTuple):
+    train: Array
+    test: Array
+
+
+class Split(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    kind: Literal["paper", "holdout", "kfold"]
+    train: Annotated[float, Field(gt=0, lt=1)] = 0.5
+    folds: Annotated[int, Field(ge=2)] = 10
+    repeats: Annotated[int, Field(ge=1)] = 1
+
+    @model_validator(mode="after")
+    def _options_suit_the_kind(self) -> Self:
+        for option in sorted(self.model_fields_set - {"kind"}):
+            if option not in _OPTIONS[self.kind]:
+                raise InputError(f"A split of kind {self.kind} has no option {option!r}.")
+        return self
+
+    @property
+    def count(self) -> int:
+        return self.repeats * (self.folds if self.kind == "kfold" else 1)
+
+    def rows(
+        self, index: int, n: int, seed: int, n_train: int | None = None, ordered: bool = True
+    ) -> Rows:
+        """Split number `index` of n rows. Asking for more repeats leaves the first ones alone."""
+        if self.kind == "paper":
+            if n_train is None:
+                raise InputError(
+                    "It has no split of its own. Give it a test file, or use a split of kind "
+                    "holdout or kfold."
+                )
+            order = np.arange(n) if ordered else np.random.default_rng(seed).permutation(n)
+            train, test = order[:n_train], order[n_train:]
+        elif self.kind == "holdout":
+            order = np.random.default_rng([seed, index]).permutation(n)
+            train, test = map(np.sort, np.split(order, [round(self.train * n)]))
+        else:
+            if self.folds > n:
+                raise InputError(f"{n} rows cannot make {self.folds} folds.")
+            repeat, fold = divmod(index, self.folds)
+            order = np.random.default_rng([seed, repeat]).permutation(n)
+            test = np.sort(np.array_split(order, self.folds)[fold])
+            train = np.setdiff1d(order, test)
+        if not (len(train) and len(test)):
+            raise InputError(f"The split leaves {len(train)} rows to train and {len(test)} to test.")
+        return Rows(train, test)
