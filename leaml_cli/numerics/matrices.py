@@ -1,0 +1,63 @@
+"""Operations that read the same on dense and sparse matrices."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import sparse
+
+from leaml_cli.arrays import Array, Matrix
+
+# No method forms an n x n matrix for more rows than this.
+DENSE_ROWS = 10_000
+_SPARSE_SHARE = 0.1
+
+
+def dense(X: Matrix) -> Array:
+    return X if isinstance(X, np.ndarray) else X.toarray()
+
+
+def compact(X: Matrix) -> Matrix:
+    """X as CSR if it is mostly zeros, and dense otherwise, whichever way it came."""
+    filled = X != 0
+    count = np.count_nonzero(filled) if isinstance(filled, np.ndarray) else filled.nnz
+    if count > _SPARSE_SHARE * X.shape[0] * X.shape[1]:
+        return dense(X)
+    return sparse.csr_array(X).sorted_indices()
+
+
+def stored_like(rows: Matrix, X: Matrix) -> Matrix:
+    """`rows`, dense or CSR as X is."""
+    return sparse.csr_array(rows).sorted_indices() if sparse.issparse(X) else dense(rows)
+
+
+def entries(X: Matrix) -> Array:
+    """The stored values of X."""
+    return X if isinstance(X, np.ndarray) else X.data
+
+
+def squared_norms(X: Matrix) -> Array:
+    """The squared length of each row."""
+    return np.einsum("ij,ij->i", X, X) if isinstance(X, np.ndarray) else X.power(2).sum(axis=1)
+
+
+def row_size(X: Matrix) -> int:
+    """The mean number of values stored for a row."""
+    return max(1, entries(X).size // max(1, X.shape[0]))
+
+
+def blocks(rows: int, size: int, budget: int = 2**21) -> Iterator[slice]:
+    """Slices over `rows` rows of `size` numbers each, about `budget` numbers at a time."""
+    step = max(1, budget // max(1, size))
+    return (slice(start, min(start + step, rows)) for start in range(0, rows, step))
+
+
+def sample_rows(rows: int, most: int) -> Array:
+    """Up to `most` row numbers, in order. The draw is random, but the same in every call."""
+    return np.sort(np.random.default_rng(0).choice(rows, min(rows, most), replace=False))
+
+
+def from_rows(columns: Array, values: Array, width: int) -> sparse.csr_array:
+    """The (m, width) matrix whose row i holds `values[i]` at `columns[i]`, both (m, k)."""
+    m, k = columns.shape
+    starts = np.arange(0, m * k + 1, k)
+    return sparse.csr_array((values.ravel(), columns.ravel(), starts), shape=(m, width), copy=True)

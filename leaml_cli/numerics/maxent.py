@@ -1,0 +1,113 @@
+"""The maximum-entropy model p_i = softmax(Θᵀu_i + b), fitted to distributions."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from scipy import linalg, optimize, sparse
+
+from leaml_cli.arrays import Array, Matrix
+from leaml_cli.notes import note
+from leaml_cli.numerics.matrices import dense
+
+Solver = Literal["quasi-newton", "iis"]
+
+RIDGE = 1e-6
+_MOST_STEPS = 500
+_TOLERANCE = 1e-6
+_MOST_WHITENED = 3000
+
+
+@dataclass(frozen=True)
+class MaxEnt:
+    weights: Array  # Θ (d, c)
+    intercept: Array  # b (c,)
+
+    def predict(self, U: Matrix, gate: Array | float = 1.0) -> Array:
+        """The (m, c) distributions for features U (m, d)."""
+        return _normalised(gate * (U @ self.weights + self.intercept))[0]
+
+
+def fit_maxent(
+    U: Matrix,
+    G: Array,
+    *,
+    ridge: float = RIDGE,
+    intercept: bool = True,
+    gate: Array | float = 1.0,
+    solver: Solver = "quasi-newton",
+) -> MaxEnt:
+    """Maximise mean_i Σ_j G_ij ln p_ij - ridge/2 · (‖Θ‖² + ‖b‖²).
+
+    U (n, d) should have columns of about unit scale, and G (n, c) rows that sum to 1. `gate` (n, c)
+    multiplies the logits: it is the factor L_ij in LEAML's Eq. 26.
+    """
+    d = U.shape[1]
+    if intercept:
+        parts = [U, np.ones((len(G), 1))]
+        U = sparse.hstack(parts, format="csr") if sparse.issparse(U) else np.hstack(parts)
+    theta = (_iterative_scaling if solver == "iis" else _quasi_newton)(U, G, gate, ridge)
+    return MaxEnt(theta[:d], theta[d] if intercept else np.zeros(G.shape[1]))
+
+
+def _normalised(logits: Array) -> tuple[Array, Array]:
+    """Each row's softmax, and the logarithm of its normaliser."""
+    top = logits.max(axis=1, keepdims=True)
+    P = np.exp(logits - top)
+    sums = P.sum(axis=1, keepdims=True)
+    P /= sums
+    return P, top + np.log(sums)
+
+
+def _quasi_newton(U: Matrix, G: Array, gate: Array | float, ridge: float) -> Array:
+    (n, d), c = U.shape, G.shape[1]
+    observed = U.T @ (gate * G) / n
+    # Θ = TΦ, with T chosen so that the Hessian in Φ starts near the identity.
+    if d <= _MOST_WHITENED:
+        curvature = dense(U.T @ U) / (n * c)
+        curvature += (ridge + 1e-12 * curvature.diagonal().max()) * np.eye(d)
+        T = linalg.lapack.dtrtri(linalg.cholesky(curvature))[0]
+    else:
+        T = sparse.diags_array(((U**2).sum(axis=0) / (n * c) + ridge) ** -0.5)
+
+    def loss(phi: Array) -> tuple[float, Array]:
+        theta = T @ phi.reshape(d, c)
+        P, log_sums = _normalised(gate * (U @ theta))
+        value = log_sums.mean() + np.vdot(theta, ridge / 2 * theta - observed)
+        return value, (T.T @ (U.T @ (gate * P) / n - observed + ridge * theta)).ravel()
+
+    options = {"maxiter": _MOST_STEPS, "ftol": 1e-12, "gtol": _TOLERANCE}
+    found = optimize.minimize(loss, np.zeros(d * c), jac=True, method="L-BFGS-B", options=options)
+    if found.nit >= _MOST_STEPS:
+        note(f"The maximum-entropy fit stopped after {_MOST_STEPS} steps, short of its optimum.")
+    return T @ found.x.reshape(d, c)
+
+
+def _iterative_scaling(U: Matrix, G: Array, gate: Array | float, ridge: float) -> Array:
+    """Improved iterative scaling (Della Pietra, Della Pietra and Lafferty, 1997)."""
+    U = dense(U)
+    observed = U.T @ (gate * G) / len(U)
+    totals = np.abs(U).sum(axis=1, keepdims=True)
+    theta = np.zeros_like(observed)
+    for _ in range(_MOST_STEPS):
+        P = gate * _normalised(gate * (U @ theta))[0] / len(U)
+        gaps = observed - ridge * theta
+        if np.abs(gaps - U.T @ P).max() < _TOLERANCE:
+            return theta
+        theta += [_scaling_step(u, totals, P, gap, ridge) for u, gap in zip(U.T, gaps, strict=True)]
+    note(f"Iterative scaling stopped after {_MOST_STEPS} passes, short of its optimum.")
+    return theta
+
+
+def _scaling_step(u: Array, totals: Array, P: Array, target: Array, ridge: float) -> Array:
+    """Each label's δ in Σ_i P_ij u_i exp(δ sign(u_i) totals_i) + ridge δ = target_j, by Newton."""
+    rates = np.sign(u)[:, None] * totals
+    slopes, reach = u * rates[:, 0], 1 / (totals.max() or 1)
+    delta, scaled = np.zeros_like(target), P
+    for _ in range(20):
+        step = (target - u @ scaled - ridge * delta) / (slopes @ scaled + ridge + 1e-300)
+        delta += np.clip(step, -reach, reach)
+        if np.abs(step).max() < 0.01 * reach:
+            break
+        scaled = P * np.exp(rates * delta)
+    return delta

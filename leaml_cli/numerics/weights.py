@@ -1,0 +1,52 @@
+"""Reconstruction weights: each row as an affine combination of its nearest rows."""
+
+import numpy as np
+from scipy import sparse
+
+from leaml_cli.arrays import Array, Matrix
+from leaml_cli.numerics.local_grams import local_grams
+from leaml_cli.numerics.matrices import from_rows
+from leaml_cli.numerics.neighbours import nearest
+from leaml_cli.numerics.sharing import shared
+
+LLE_RIDGE = 1e-3
+_LEAST_RIDGE = 1e-9
+
+
+@shared
+def reconstruction_weights(
+    X: Matrix, k: int, queries: Matrix | None = None, *, ridge: float | None = None
+) -> sparse.csr_array:
+    """W (m, n), whose row i rebuilds query i from its k nearest rows of X, and sums to 1.
+
+    Without `queries`, X's own rows are rebuilt and the diagonal is zero. `ridge` is a share of each
+    Gram matrix's trace. The default is ML²'s: `LLE_RIDGE` if k exceeds the number of features, and
+    otherwise just enough to cope with duplicate rows.
+    """
+    if ridge is None:
+        ridge = LLE_RIDGE if k > X.shape[1] else _LEAST_RIDGE
+    neighbours = nearest(X, k, queries)
+    weights = np.empty(neighbours.shape)
+    for rows, grams in local_grams(X, neighbours, queries):
+        diagonals = np.einsum("ijj->ij", grams)
+        traces = diagonals.sum(axis=1, keepdims=True)
+        diagonals += np.where(traces > 0, ridge * traces, 1)
+        weights[rows] = np.linalg.solve(grams, np.ones(k))
+    return from_rows(neighbours, weights / weights.sum(axis=1, keepdims=True), X.shape[0])
+
+
+class ReconstructionCost:
+    """M = (I - W)ᵀ(I - W), kept as its factors, which have about k times fewer entries."""
+
+    def __init__(self, W: Matrix) -> None:
+        self.shape = W.shape
+        self.residual = sparse.eye_array(W.shape[0], format="csr") - sparse.csr_array(W)
+
+    def __matmul__(self, V: Array) -> Array:
+        return self.residual.T @ (self.residual @ V)
+
+    def diagonal(self) -> Array:
+        return self.residual.power(2).sum(axis=0)
+
+    def tocsr(self) -> sparse.csr_array:
+        return (self.residual.T @ self.residual).tocsr()
