@@ -4,21 +4,24 @@ from collections.abc import Callable
 
 import numpy as np
 from scipy import linalg, sparse
+from scipy.sparse.csgraph import reverse_cuthill_mckee
+from scipy.sparse.linalg import eigsh, splu
 
 from leaml_cli.arrays import Array
 from leaml_cli.notes import note
 from leaml_cli.numerics.matrices import DENSE_ROWS
 from leaml_cli.numerics.sharing import shared
+from leaml_cli.numerics.weights import ReconstructionCost
 
-_SPARE_VECTORS = 6
+_SPARE_VECTORS = 4
 _TOLERANCE = 1e-4
 # Beside the mean diagonal entry, eigenvalues below this share count as zero.
 _ZERO = 1e-10
-_MOST_STEPS = 60
+_MOST_BANDED_FLOPS = 2e11
 
 
 @shared
-def smallest_eigenvectors(A: sparse.csr_array, count: int) -> Array:
+def smallest_eigenvectors(A: sparse.csr_array | ReconstructionCost, count: int) -> Array:
     """Eigenvectors 2 to count + 1 of A, as (n, count) orthonormal columns.
 
     The first is the constant vector, which M and B both send to zero. Fewer columns come back if
@@ -26,34 +29,98 @@ def smallest_eigenvectors(A: sparse.csr_array, count: int) -> Array:
     """
     n = A.shape[0]
     constant = np.full((n, 1), n**-0.5)
+    zero = _ZERO * (A.diagonal().mean() or 1)
     if n <= 4 * (count + _SPARE_VECTORS):
         rest = linalg.null_space(constant.T)
-        return rest @ linalg.eigh(rest.T @ (A @ rest))[1][:, :count]
-    zero = _ZERO * (A.diagonal().mean() or 1)
-    precondition = _inverse(A + zero * sparse.eye_array(n))
-    block = np.random.default_rng(0).standard_normal((n, count + _SPARE_VECTORS))
-    width, V, AV, steps = block.shape[1], block[:, :0], block[:, :0], block[:, :0]
-    for _ in range(_MOST_STEPS):
-        new = np.column_stack([precondition(block - block.mean(axis=0)), steps])
-        new = linalg.qr(np.column_stack([constant, V, new]), mode="economic")[0][
-            :, 1 + V.shape[1] :
-        ]
-        basis, images = np.column_stack([V, new]), np.column_stack([AV, A @ new])
-        values, rotation = linalg.eigh(basis.T @ images, subset_by_index=(0, width - 1))
-        steps = new @ rotation[V.shape[1] :] if V.size else steps
-        V, AV = basis @ rotation, images @ rotation
-        block = AV - V * values
-        error = np.linalg.norm(block[:, :count], axis=0).max() / (values[count] + zero / _TOLERANCE)
+        values, vectors = linalg.eigh(rest.T @ (A @ rest))
+        vectors = rest @ vectors
+    else:
+        values, vectors = _lobpcg(A, constant, count, zero)
+    if len(values) > count and values[count] < zero / 100:
+        note(
+            f"The embedding is not unique: the neighbourhoods leave more than {count} directions "
+            "free. More neighbours would tie them down."
+        )
+    return np.ascontiguousarray(vectors[:, :count])
+
+
+def largest_eigenvectors(A: sparse.csr_array, count: int) -> Array:
+    """The (n, count) eigenvectors of the largest eigenvalues, largest first."""
+    if count >= A.shape[0]:
+        return linalg.eigh(A.toarray())[1][:, ::-1]
+    return eigsh(A, count, v0=np.random.default_rng(0).standard_normal(A.shape[0]))[1][:, ::-1]
+
+
+def eigen_bytes(rows: int) -> int:
+    """Roughly the memory that `smallest_eigenvectors` needs."""
+    return 8 * rows**2 if rows <= DENSE_ROWS else 20_000 * rows
+
+
+def extend_basis(basis: Array, block: Array) -> Array:
+    """Orthonormal columns that span what `block` adds to the orthonormal `basis`."""
+    # The second pass removes what rounding left behind.
+    for _ in range(2):
+        block = block - (block.T @ basis @ basis.T).T
+        block = _orthonormal(block)
+    return block
+
+
+def _orthonormal(block: Array) -> Array:
+    """Q of a tall block's QR: by the far quicker Cholesky form unless columns nearly coincide."""
+    gram = block.T @ block
+    triangle, failed = linalg.lapack.dpotrf(gram)
+    if failed or (triangle.diagonal() ** 2 < 1e-10 * gram.diagonal()).any():
+        return linalg.qr(block, mode="economic", check_finite=False)[0]
+    return (linalg.lapack.dtrtri(triangle)[0].T @ block.T).T
+
+
+def _lobpcg(
+    A: sparse.csr_array | ReconstructionCost, constant: Array, count: int, zero: float
+) -> tuple[Array, Array]:
+    """Knyazev's block method, kept stable by an orthonormal basis (Hetmaniuk and Lehoucq).
+
+    SciPy's version breaks down on the clustered zeros that M and B have.
+    """
+    n, width = A.shape[0], count + _SPARE_VECTORS
+    precondition = _inverse(A.tocsr() + zero * sparse.eye_array(n))
+    # Columns: the constant, the estimates, their last steps, and the preconditioned residuals.
+    basis, images = (np.zeros((n, 1 + 3 * width), order="F") for _ in range(2))
+    basis[:, :1], kept = constant, 1
+    residuals = np.random.default_rng(0).standard_normal((n, width))
+    residuals -= residuals.mean(axis=0)
+    # Fuller rows make a step dearer, and the eigenvalues better separated.
+    for _ in range(max(30, 14_000 // (50 + A.nnz // n))):
+        end = kept + width
+        basis[:, kept:end] = extend_basis(basis[:, :kept], precondition(residuals))
+        images[:, kept:end] = A @ basis[:, kept:end]
+        values, rotation = np.linalg.eigh(basis[:, 1:end].T @ images[:, 1:end])
+        best, rest = rotation[:, :width], rotation[:, width:]
+        rotation = np.column_stack([best, rest @ np.linalg.qr(rest[:width].T)[0]])
+        kept = 1 + rotation.shape[1]
+        for array in (basis, images):
+            array[:, 1:kept] = (rotation.T @ array[:, 1:end].T).T
+        vectors = basis[:, 1 : 1 + width]
+        residuals = images[:, 1 : 1 + width] - vectors * values[:width]
+        error = np.linalg.norm(residuals[:, :count], axis=0).max() / (values[count] + 100 * zero)
         if error < _TOLERANCE:
             break
     else:
         note(f"The eigenvectors are approximate: their relative residual is {error:.0e}.")
-    return V[:, :count]
+    return values[:width], vectors
 
 
 def _inverse(A: sparse.csr_array) -> Callable[[Array], Array]:
-    if A.shape[0] <= DENSE_ROWS:
+    """A's inverse where a factor is affordable, and otherwise its diagonal's."""
+    n = A.shape[0]
+    if n <= DENSE_ROWS:
         factor = linalg.cho_factor(A.toarray().T, lower=True, overwrite_a=True, check_finite=False)
         return lambda R: linalg.cho_solve(factor, R, check_finite=False)
+    # Rows on a thin manifold give a narrow band and little fill. Rows in many dimensions fill the
+    # factor, but their eigenvalues are far enough apart to do without it.
+    place = np.argsort(reverse_cuthill_mckee(A, symmetric_mode=True))
+    reach = place - np.minimum.reduceat(place[A.indices], A.indptr[:-1])
+    if np.square(reach, dtype=float).sum() <= _MOST_BANDED_FLOPS:
+        options = {"SymmetricMode": True}
+        return splu(A.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0, options=options).solve
     diagonal = A.diagonal()[:, None]
     return lambda R: R / diagonal

@@ -35,7 +35,7 @@ def rbf_kernel(
     """The (m, n) kernel between `queries`, by default X's own rows, and the rows of X."""
     distances = Distances(compact(X) / width, dtype)
     K = distances.among() if queries is None else distances.to(queries / width)
-    for rows in blocks(*K.shape, 2**17):
+    for rows in blocks(len(K), X.shape[0], 2**17):
         block = K[rows]
         block *= -0.5
         np.exp(np.clip(block, LEAST_EXPONENT, 0, out=block), out=block)

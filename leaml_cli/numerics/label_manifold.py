@@ -59,4 +59,4 @@ def _step_sizes(M: Matrix | ReconstructionCost) -> Array:
     v = np.random.default_rng(0).standard_normal(scale.shape)
     for _ in range(30):
         v = scale * (M @ (scale * v / (np.linalg.norm(v) or 1)))
-    return scale**2 / (1.1 * max(1, np.linalg.norm(v)))
+    return scale**2 / (1.1 * max(1.0, float(np.linalg.norm(v))))

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from leaml_cli.arrays import Array, Matrix
-from leaml_cli.numerics.matrices import DENSE_ROWS, blocks, compact, row_size, stored_like
+from leaml_cli.numerics.matrices import DENSE_ROWS, blocks, compact, dense, row_size, stored_like
 
 
 def local_grams(
@@ -17,7 +17,7 @@ def local_grams(
     n, (m, k) = X.shape[0], neighbours.shape
     if sparse.issparse(X) and queries is None and n <= min(DENSE_ROWS, 4 * k * k):
         # Such large neighbourhoods overlap so much that one table of products is cheaper.
-        products = (X @ X.T).toarray()
+        products = dense(X @ X.T)
         for rows in blocks(m, k * k, 2**18):
             yield rows, _looked_up(products, np.arange(m)[rows, None], neighbours[rows])
         return

@@ -61,3 +61,20 @@ def from_rows(columns: Array, values: Array, width: int) -> sparse.csr_array:
     m, k = columns.shape
     starts = np.arange(0, m * k + 1, k)
     return sparse.csr_array((values.ravel(), columns.ravel(), starts), shape=(m, width), copy=True)
+
+
+def unit_variance(X: Matrix) -> Matrix:
+    """z-scores, with divisor n - 1, but not centred, so that sparse rows stay sparse.
+
+    A constant column becomes 0.
+    """
+    X = compact(X)
+    n, mean = X.shape[0], X.mean(axis=0)
+    if isinstance(X, np.ndarray):
+        squares, varies = squared_norms((X - mean).T), np.ptp(X, axis=0) > 0
+    else:
+        squares = squared_norms(X.T) - n * mean**2
+        varies = dense(X.max(axis=0) - X.min(axis=0)) > 0
+    varies &= squares > 0
+    scale = varies * np.sqrt((n - 1) / np.where(varies, squares, 1))
+    return compact(X * scale)

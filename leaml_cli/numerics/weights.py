@@ -1,11 +1,13 @@
 """Reconstruction weights: each row as an affine combination of its nearest rows."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from scipy import sparse
 
 from leaml_cli.arrays import Array, Matrix
 from leaml_cli.numerics.local_grams import local_grams
-from leaml_cli.numerics.matrices import from_rows
+from leaml_cli.numerics.matrices import from_rows, squared_norms
 from leaml_cli.numerics.neighbours import nearest
 from leaml_cli.numerics.sharing import shared
 
@@ -35,18 +37,22 @@ def reconstruction_weights(
     return from_rows(neighbours, weights / weights.sum(axis=1, keepdims=True), X.shape[0])
 
 
+@dataclass
 class ReconstructionCost:
     """M = (I - W)ᵀ(I - W), kept as its factors, which have about k times fewer entries."""
 
-    def __init__(self, W: Matrix) -> None:
-        self.shape = W.shape
-        self.residual = sparse.eye_array(W.shape[0], format="csr") - sparse.csr_array(W)
+    W: Matrix
+
+    def __post_init__(self) -> None:
+        self.residual = sparse.eye_array(self.W.shape[0], format="csr") - sparse.csr_array(self.W)
+        self._transposed = self.residual.T.tocsr()
+        self.shape, self.nnz = self.residual.shape, 2 * self.residual.nnz
 
     def __matmul__(self, V: Array) -> Array:
-        return self.residual.T @ (self.residual @ V)
+        return self._transposed @ (self.residual @ V)
 
     def diagonal(self) -> Array:
-        return self.residual.power(2).sum(axis=0)
+        return squared_norms(self._transposed)
 
     def tocsr(self) -> sparse.csr_array:
-        return (self.residual.T @ self.residual).tocsr()
+        return self._transposed @ self.residual

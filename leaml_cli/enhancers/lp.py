@@ -1,0 +1,149 @@
+"""Label propagation."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+from scipy import sparse
+from scipy.sparse.linalg import LinearOperator, gmres
+
+from leaml_cli.arrays import Array, Matrix
+from leaml_cli.enhancers.base import Enhancer
+from leaml_cli.estimator import Positive, method
+from leaml_cli.notes import note
+from leaml_cli.numerics.distances import Distances, paired_distances
+from leaml_cli.numerics.distributions import normalise, softmax
+from leaml_cli.numerics.kernels import LEAST_EXPONENT
+from leaml_cli.numerics.matrices import DENSE_ROWS, blocks, compact, from_rows, sample_rows
+from leaml_cli.numerics.neighbours import nearest
+from leaml_cli.numerics.sharing import shared
+
+_NEAR_ROWS = 50
+_SAMPLED_ROWS = 2000
+# float32 errs by about 1e-7 of a row's squared length, and that error is in the exponent.
+_LONGEST_IN_FLOAT32 = 1000
+
+
+@method
+class LP(Enhancer):
+    """Label propagation over a fully connected Gaussian graph.
+
+    alpha: the share of a row's scores that comes from the other rows.
+    width: the Gaussian's width, in the features' own units.
+    output: "linear" divides the scores by their sum, which gives the published numbers. "softmax"
+        is what the label-enhancement papers describe.
+    """
+
+    source = "Li, Zhang and Geng, ICDM 2015"
+
+    alpha: Annotated[float, Field(ge=0, lt=1)] = 0.5
+    width: Positive = 1.0
+    output: Literal["linear", "softmax"] = "linear"
+
+    def _enhance(self, X: Matrix, L: Array) -> Array:
+        X = compact(X) / self.width
+        P = transitions(X) if len(L) <= DENSE_ROWS else sampled_transitions(X)
+        F = propagate(P, L, self.alpha)
+        return normalise(F) if self.output == "linear" else softmax(F)
+
+    def memory(self, rows: int, features: int, labels: int) -> int:
+        return 8 * rows * ((rows if rows <= DENSE_ROWS else 2 * _SAMPLED_ROWS) + 30 * labels)
+
+
+@dataclass(frozen=True)
+class SampledTransitions:
+    """P as exact entries for each row's nearest rows, and a weighted sample of the other columns."""
+
+    near: sparse.csr_array
+    far: Array
+    sample: Array
+
+    def __matmul__(self, F: Array) -> Array:
+        return self.near @ F + self.far @ F[self.sample]
+
+
+def propagate(P: Array | SampledTransitions, L: Array, alpha: float) -> Array:
+    """The fixed point of F ← αPF + (1 - α)L."""
+
+    def spread(F: Array) -> Array:
+        return alpha * (P @ F.reshape(L.shape).astype(np.float32))
+
+    system = LinearOperator((L.size, L.size), lambda f: f - spread(f).ravel(), dtype=float)
+    F, unfinished = gmres(system, (1 - alpha) * L.ravel(), rtol=1e-6, maxiter=20)
+    if unfinished:
+        note("Label propagation stopped short of its fixed point.")
+    # One plain step gives a row without labels its small scores to full relative precision.
+    return spread(F) + (1 - alpha) * L
+
+
+@shared
+def transitions(X: Matrix) -> Array:
+    """P = Δ^(-1/2) A Δ^(-1/2), with A_ij = exp(-‖x_i - x_j‖²/2) off the diagonal, in float32.
+
+    It is formed from logarithms, as A underflows on features of a large scale and P does not.
+    """
+    if X.shape[0] == 1:
+        return np.zeros((1, 1), np.float32)
+    logs = _exponents(X, X)
+    np.fill_diagonal(logs, -np.inf)
+    half = _log_sums(logs) / 2
+    P = _scaled(logs, half, half)
+    np.fill_diagonal(P, 0)
+    return P
+
+
+@shared
+def sampled_transitions(X: Matrix) -> SampledTransitions:
+    """An estimate of `transitions(X)` whose size is linear in the rows."""
+    note(
+        f"The graph is approximate: exact for each row's {_NEAR_ROWS} nearest rows, with "
+        f"{_SAMPLED_ROWS:,} sampled rows standing for the rest."
+    )
+    n = X.shape[0]
+    neighbours, sample = nearest(X, _NEAR_ROWS), sample_rows(n, _SAMPLED_ROWS)
+    owners = np.repeat(np.arange(n), _NEAR_ROWS)
+    near = -paired_distances(X, owners, X, neighbours.ravel()).reshape(n, -1) / 2
+    far = _exponents(X[sample], X)
+    far += np.log(n / len(sample))
+    counted = from_rows(neighbours, np.ones(near.shape), n) + sparse.eye_array(n)
+    far[counted[:, sample].nonzero()] = -np.inf
+    half = np.logaddexp(_log_sums(near), _log_sums(far)) / 2
+    near = np.exp(np.maximum(near - half[:, None] - half[neighbours], LEAST_EXPONENT))
+    return SampledTransitions(
+        from_rows(neighbours, near, n), _scaled(far, half, half[sample]), sample
+    )
+
+
+def _exponents(X: Matrix, queries: Matrix) -> Array:
+    """-‖q - x‖²/2 for each query and each row of X."""
+    distances = Distances(X)
+    if distances.norms.max() < _LONGEST_IN_FLOAT32:
+        distances = Distances(X, np.float32)
+    logs = np.empty((queries.shape[0], X.shape[0]), distances.dtype)
+    for rows in blocks(len(logs), X.shape[0], 2**20):
+        distances.to(queries[rows], out=logs[rows])
+        logs[rows] *= -0.5
+    return logs
+
+
+def _log_sums(logs: Array) -> Array:
+    """ln Σ_j exp(logs_ij), a few rows at a time."""
+    sums = np.empty(len(logs), logs.dtype)
+    for rows in blocks(len(logs), logs.shape[1], 2**17):
+        top = logs[rows].max(axis=1)
+        sums[rows] = top + np.log(_exp(logs[rows] - top[:, None]).sum(axis=1))
+    return sums
+
+
+def _scaled(logs: Array, row_logs: Array, column_logs: Array) -> Array:
+    """exp(logs_ij - row_logs_i - column_logs_j) in float32. Overwrites `logs`."""
+    for rows in blocks(len(logs), logs.shape[1], 2**17):
+        logs[rows] -= row_logs[rows, None]
+        logs[rows] -= column_logs
+        _exp(logs[rows])
+    return logs.astype(np.float32, copy=False)
+
+
+def _exp(logs: Array) -> Array:
+    return np.exp(np.maximum(logs, LEAST_EXPONENT, out=logs), out=logs)
