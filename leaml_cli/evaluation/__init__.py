@@ -1,0 +1,1 @@
+"""Metrics, ranks, statistical tests and the audit."""
