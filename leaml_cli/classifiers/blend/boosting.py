@@ -1,0 +1,81 @@
+"""Logistic boosting, one feature a step: for labels that hang on a few features of their own."""
+
+import numpy as np
+from scipy import sparse
+from scipy.special import expit, logit
+
+from leaml_cli.arrays import Array, Matrix
+from leaml_cli.classifiers.blend.logistic import log_loss
+from leaml_cli.numerics.matrices import dense, squared_norms
+
+_FOLDS = 5
+_MOST_STEPS = 60
+_PATIENCE = 5
+_RATE = 0.5
+_LARGEST_SLOPE = 4.0
+
+
+class Boosting:
+    """A sparse logistic model for each label, as the mean of those fitted in five folds.
+
+    Every label of every fold takes its step at once: it picks the feature most correlated with
+    its residuals, and moves half a Newton step along it. The step count is that of least
+    held-out loss.
+    """
+
+    def __init__(self, X: Matrix, Y: Array, random: np.random.Generator) -> None:
+        n, q = Y.shape
+        columns = X.T.astype(np.float32)
+        columns = columns.tocsr() if sparse.issparse(X) else np.ascontiguousarray(columns)
+        fold_of = random.permutation(n) % _FOLDS
+        folds = [_Fold(columns, Y, fold_of == fold) for fold in range(min(_FOLDS, n))]
+        logits, least, best = np.empty((n, q), np.float32), np.inf, 0
+        for step in range(1, _MOST_STEPS + 1):
+            for fold in folds:
+                fold.step()
+                logits[fold.unseen] = fold.logits[:, fold.unseen].T
+            if (loss := log_loss(logits, Y)) < least:
+                least, best, self.held_out = loss, step, expit(logits, dtype=np.float64)
+            elif step >= best + _PATIENCE:
+                break
+        steps = [step for fold in folds for step in fold.steps[:best]]
+        features, slopes, shifts = map(np.array, zip(*steps, strict=True))
+        cells = features.ravel(), np.tile(np.arange(q), len(steps))
+        self._weights = sparse.csr_array((slopes.ravel() / len(folds), cells), (X.shape[1], q))
+        self._intercept = (sum(fold.start for fold in folds) + shifts.sum(axis=0)) / len(folds)
+
+    def __call__(self, X: Matrix) -> Array:
+        """The (m, q) probabilities of new rows."""
+        return expit(dense(X @ self._weights) + self._intercept)
+
+
+class _Fold:
+    """The models that never see the labels of the `unseen` rows. Arrays are (labels, rows)."""
+
+    def __init__(self, columns: Matrix, Y: Array, unseen: Array) -> None:
+        self.columns, self.unseen = columns, unseen
+        self.seen = (~unseen).astype(np.float32)
+        self.Y = np.ascontiguousarray(Y.T, np.float32)
+        n = self.seen.sum()
+        self.means = columns @ self.seen / n
+        squares = np.maximum(squared_norms(columns[:, ~unseen]) - n * self.means**2, 0)
+        self.scales = 1 / np.sqrt(squares + 0.5)
+        self.start = logit((self.Y @ self.seen + 0.5) / (n + 1))
+        self.logits = np.repeat(self.start[:, None], len(Y), axis=1)
+        self.steps: list[tuple[Array, Array, Array]] = []
+
+    def step(self) -> None:
+        P = 0.5 + 0.5 * np.tanh(self.logits / 2)  # expit, several times faster
+        residuals, curvature = (self.Y - P) * self.seen, P * (1 - P) * self.seen
+        total, mass = residuals.sum(axis=1), curvature.sum(axis=1) + 1e-3
+        gradient = self.columns @ residuals.T - np.outer(self.means, total)
+        features = (np.abs(gradient) * self.scales[:, None]).argmax(axis=0)
+        x = dense(self.columns[features])
+        # Centred under the curvature, the slope and the intercept have separate Newton steps.
+        centre = np.vecdot(curvature, x) / mass
+        x -= centre[:, None]
+        slope = _RATE * np.vecdot(residuals, x) / (np.vecdot(curvature * x, x) + 0.25)
+        slope = np.clip(slope, -_LARGEST_SLOPE, _LARGEST_SLOPE)
+        shift = np.clip(total / mass, -1, 1)
+        self.logits += slope[:, None] * x + shift[:, None]
+        self.steps.append((features, slope, shift - slope * centre))

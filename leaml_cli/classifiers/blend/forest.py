@@ -1,0 +1,59 @@
+"""A random forest whose cost hardly grows with the number of labels."""
+
+import numpy as np
+from scipy import sparse
+from sklearn import config_context
+from sklearn.tree import DecisionTreeRegressor
+
+from leaml_cli.arrays import Array, Matrix
+from leaml_cli.numerics.matrices import dense, from_rows
+
+_BAG_SHARE = 0.63
+_LARGEST_BAG = 4000
+_MIXTURES = 8
+
+
+class Forest:
+    """Each label's mean frequency in the leaves that a row falls in.
+
+    A tree grows on its own bag of rows, towards a few random mixtures of the labels. `held_out`
+    scores each training row by the trees whose bag lacks it.
+    """
+
+    def __init__(self, X: Matrix, Y: Array, trees: int, random: np.random.Generator) -> None:
+        (n, q), X = Y.shape, _for_trees(X)
+        size = min(int(_BAG_SHARE * n), _LARGEST_BAG)
+        self._trees, frequencies, labels = [], [], sparse.csr_array(Y)
+        unseen = np.ones((n, trees))
+        for t in range(trees):
+            bag = random.choice(n, size, replace=False)
+            unseen[bag, t], rows = 0, X[bag]
+            targets = Y[bag] if q <= _MIXTURES else labels[bag] @ random.normal(size=(q, _MIXTURES))
+            tree = DecisionTreeRegressor(
+                max_features="sqrt", min_samples_leaf=2, random_state=random.integers(2**32)
+            )
+            with config_context(assume_finite=True, skip_parameter_validation=True):
+                self._trees.append(tree.fit(rows, targets).tree_)
+            leaves = tree.tree_.apply(rows)[:, None]
+            shares = 1 / np.bincount(leaves[:, 0])[leaves]
+            frequencies.append(from_rows(leaves, shares, tree.tree_.node_count).T @ labels[bag])
+        self._frequencies = sparse.vstack(frequencies, format="csr")
+        self.held_out = self._vote(X, unseen / np.maximum(unseen.sum(axis=1, keepdims=True), 1))
+
+    def __call__(self, X: Matrix) -> Array:
+        """The (m, q) scores of new rows."""
+        trees = len(self._trees)
+        return self._vote(_for_trees(X), np.full((X.shape[0], trees), 1 / trees))
+
+    def _vote(self, X: Matrix, weights: Array) -> Array:
+        starts = np.cumsum([0] + [tree.node_count for tree in self._trees])
+        leaves = np.column_stack([tree.apply(X) for tree in self._trees]) + starts[:-1]
+        return dense(from_rows(leaves, weights, starts[-1]) @ self._frequencies)
+
+
+def _for_trees(X: Matrix) -> Matrix:
+    """X in the types that scikit-learn's trees take."""
+    X = X.astype(np.float32)
+    if isinstance(X, sparse.csr_array):
+        X.indices, X.indptr = sparse.safely_cast_index_arrays(X, np.int32)
+    return X

@@ -1,0 +1,107 @@
+"""KernelBlend: a multi-label classifier that needs no tuning."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.special import expit
+
+from leaml_cli.arrays import Array, Matrix
+from leaml_cli.classifiers.base import Classifier
+from leaml_cli.classifiers.blend.boosting import Boosting
+from leaml_cli.classifiers.blend.forest import Forest
+from leaml_cli.classifiers.blend.ridge import Gaussian, KernelRidge, Laplacian
+from leaml_cli.classifiers.blend.stacking import Scores, SharedBlend, Stack
+from leaml_cli.classifiers.blend.threshold import cautious_threshold
+from leaml_cli.classifiers.blend.views import Views
+from leaml_cli.errors import InputError
+from leaml_cli.estimator import Count, Fraction, Seed, method
+from leaml_cli.notes import note
+from leaml_cli.numerics.matrices import blocks
+
+_Kernels = tuple[tuple[Callable[[Views, Matrix], Matrix], Gaussian | Laplacian], ...]
+
+_DENSE_KERNELS: _Kernels = (
+    (Views.levels, Laplacian(3)),
+    (Views.levels, Gaussian(5)),
+    (Views.zscores, Gaussian(0.5)),
+)
+_SPARSE_KERNELS: _Kernels = ((Views.tfidf, Gaussian(1)), (Views.levels, Gaussian(0.5)))
+
+
+@method
+class KernelBlend(Classifier):
+    """Kernel ridges, a forest and boosting, blended into probabilities on their held-out scores.
+
+    threshold: the probability at which a label is relevant. By default ½, or more, with a note,
+        if the training rows come in batches and the probabilities do not carry over between them.
+    trees: the size of the forest.
+    exact_rows: the most training rows for which the kernels are exact, n x n matrices.
+    landmarks: the sampled rows through which they are approximated past that.
+    random_state: seeds the forest and the boosting's folds.
+    """
+
+    source = "This project"
+    origin = "ours"
+
+    threshold: Fraction | None = None
+    trees: Count = 100
+    exact_rows: Count = 4000
+    landmarks: Count = 2000
+    random_state: Seed = 0
+
+    def _fit(self, X: Matrix, L: Array) -> None:
+        if (n := len(L)) < 2:
+            raise InputError("KernelBlend holds rows out, so it needs at least 2, but there is 1.")
+        self.views_ = views = Views(X)
+        self.ridges_ = [
+            (view, KernelRidge(kernel, view(views, X), L, self._landmarks(n)))
+            for view, kernel in (_SPARSE_KERNELS if views.is_sparse else _DENSE_KERNELS)
+        ]
+        levels, random = views.levels(X), np.random.default_rng(self.random_state)
+        self.selectors_ = Forest(levels, L, self.trees, random), Boosting(levels, L, random)
+        self.prior_ = (L.sum(axis=0) + 0.5) / (n + 1)
+        held_out = Scores(
+            [ridge.held_out for _, ridge in self.ridges_],
+            [selector.held_out for selector in self.selectors_],
+            prior=(L.sum(axis=0) - L + 0.5) / n,
+        )
+        self.stack_ = Stack(held_out, L)
+        self.threshold_ = self._threshold(held_out, L) if self.threshold is None else self.threshold
+
+    def _threshold(self, held_out: Scores, L: Array) -> float:
+        # Only the kernels can leave out whole batches without a refit.
+        kernels = held_out._replace(probabilities=[])
+        batches = kernels._replace(regressions=[ridge.batch_held_out for _, ridge in self.ridges_])
+        unfamiliar = expit(SharedBlend(kernels, L)(batches))
+        threshold = cautious_threshold(self.stack_(held_out), unfamiliar, L)
+        if threshold > 0.5:
+            note(
+                "The training rows come in batches that predict each other poorly, so a label "
+                f"needs a probability of {threshold:g}. Set threshold to 0.5 if the new rows are "
+                "from the same batches."
+            )
+        return threshold
+
+    def _score(self, X: Matrix) -> Array:
+        # The widest arrays are a kernel's rows and the blend's terms.
+        width = max(self.ridges_[0][1].centres.shape[0], 15 * len(self.prior_))
+        return np.vstack(
+            [self._probabilities(X[rows]) for rows in blocks(X.shape[0], width, 2**23)]
+        )
+
+    def _probabilities(self, X: Matrix) -> Array:
+        levels = self.views_.levels(X)
+        scores = Scores(
+            [ridge(view(self.views_, X)) for view, ridge in self.ridges_],
+            [selector(levels) for selector in self.selectors_],
+            prior=np.tile(self.prior_, (X.shape[0], 1)),
+        )
+        return self.stack_(scores)
+
+    def _landmarks(self, rows: int) -> int | None:
+        return self.landmarks if rows > max(self.exact_rows, self.landmarks) else None
+
+    def memory(self, rows: int, features: int, labels: int) -> int:
+        centres = self._landmarks(rows) or rows
+        kernel = 4 * rows * centres + 24 * centres**2
+        return kernel + 400 * rows * labels + 40 * rows * self.trees + 16 * features * labels
