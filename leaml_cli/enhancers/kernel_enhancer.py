@@ -37,4 +37,4 @@ class KernelEnhancer(Enhancer):
         raise NotImplementedError
 
     def memory(self, rows: int, features: int, labels: int) -> int:
-        return kernel_bytes(rows) + 24 * rows * min(rows, 32 * max(16, labels))
+        return kernel_bytes(rows) + 24 * rows * min(rows, 20 * max(16, labels))

@@ -25,6 +25,7 @@ class LESC(KernelEnhancer):
         U, S = low_rank_representation(X, self.beta)
 
         def penalty(F: Array) -> Array:
+            F = F.astype(U.dtype)
             R = F - U @ (S.T @ F)  # (I - C)F
             # Where C = UUᵀ, I - C is a projection and need not be applied twice.
             return self.smoothing * (R if S is U else R - S @ (U.T @ R))

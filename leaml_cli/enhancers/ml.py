@@ -1,5 +1,9 @@
 """Manifold learning of the labels."""
 
+from typing import Annotated
+
+from pydantic import Field
+
 from leaml_cli.arrays import Array, Matrix
 from leaml_cli.enhancers.base import Enhancer
 from leaml_cli.estimator import Count, Positive, method
@@ -14,16 +18,19 @@ class ML(Enhancer):
 
     k: the neighbours that rebuild a row. The default is one more than the number of labels.
     margin: λ, the least size of a real-valued label.
+    tolerance: the share of its first gradient at which the solver stops.
     """
 
     source = "Hou, Geng and Zhang, AAAI 2016"
 
     k: Count | None = None
     margin: Positive = 1.0
+    tolerance: Annotated[float, Field(ge=1e-12, lt=1)] = 2e-5
 
     def _enhance(self, X: Matrix, L: Array) -> Array:
         W = reconstruction_weights(X, self.k or L.shape[1] + 1)
-        return softmax(label_manifold(ReconstructionCost(W), 2 * L - 1, self.margin))
+        M = ReconstructionCost(W)
+        return softmax(label_manifold(M, 2 * L - 1, self.margin, tolerance=self.tolerance))
 
     def memory(self, rows: int, features: int, labels: int) -> int:
         return 8 * rows * (10 * (self.k or labels + 1) + 12 * labels + 300)

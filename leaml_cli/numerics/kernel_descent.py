@@ -16,7 +16,7 @@ Operator: TypeAlias = Callable[[Array], Array]
 _MEMORY = 20
 _WOLFE_CURVATURE = 0.9
 _LEAST_BLOCK = 32
-_DEPTH = 16
+_DEPTH = 10
 
 
 def kernel_descent(K: Array | LowRankKernel, A: Operator, L: Array, steps: int, seed: int) -> Array:
@@ -36,13 +36,15 @@ def kernel_descent(K: Array | LowRankKernel, A: Operator, L: Array, steps: int, 
     def adjoint(F: Array) -> Array:
         return np.vstack([K @ F.astype(np.float32), F.sum(axis=0)])
 
-    target = adjoint(L)
     filler = random.standard_normal((n + 1, max(0, _LEAST_BLOCK - 2 * c - 1)))
-    block = np.column_stack([np.ones(n + 1), start, target, filler])
+    block = np.column_stack([np.ones(n + 1), start, adjoint(L), filler])
     depth = int(np.ceil(_DEPTH * max(1, steps / 300)))
     if depth * block.shape[1] > n:
-        return model(lbfgs(lambda theta: adjoint(A(model(theta))), target, start, steps))
-    Q, Z, AZ = _lanczos(model, A, adjoint, block, depth)
+        Q = np.eye(n + 1)
+        Z = model(Q)
+        AZ = A(Z)
+    else:
+        Q, Z, AZ = _lanczos(model, A, adjoint, block, depth)
     hessian = Z.T @ AZ
     return Z @ lbfgs(hessian.__matmul__, Z.T @ L, Q.T @ start, steps)
 

@@ -6,7 +6,6 @@ from leaml_cli.arrays import Array, Matrix
 from leaml_cli.notes import note
 from leaml_cli.numerics.weights import ReconstructionCost
 
-_MOST_STEPS = 3000
 _CHECK_EVERY = 10
 
 
@@ -32,7 +31,8 @@ def label_manifold(
     mu = np.ascontiguousarray(result[:, labels])
     low, high = np.where(mu > 0, lower, -upper), np.where(mu > 0, upper, -lower)
     ahead, age, goal = mu, np.zeros(len(labels)), None
-    for count in range(_MOST_STEPS):
+    most_steps = round(30 / tolerance**0.5)
+    for count in range(most_steps):
         moved = np.clip(ahead - step * (M @ ahead), low, high)
         descent, change = moved - ahead, moved - mu
         # Momentum restarts when it points uphill (O'Donoghue and Candès, 2015).
@@ -48,7 +48,7 @@ def label_manifold(
             labels, mu, ahead, low, high, age, goal = (
                 a.compress(going, axis=-1) for a in (labels, mu, ahead, low, high, age, goal)
             )
-    note(f"The label manifold is approximate: its solver stopped after {_MOST_STEPS:,} steps.")
+    note(f"The label manifold is approximate: its solver stopped after {most_steps:,} steps.")
     return result
 
 

@@ -59,7 +59,8 @@ def sample_rows(rows: int, most: int) -> Array:
 def from_rows(columns: Array, values: Array, width: int) -> sparse.csr_array:
     """The (m, width) matrix whose row i holds `values[i]` at `columns[i]`, both (m, k)."""
     m, k = columns.shape
-    starts = np.arange(0, m * k + 1, k)
+    index = sparse.get_index_dtype(maxval=max(m * k, width))
+    columns, starts = columns.astype(index), np.arange(0, m * k + 1, k, dtype=index)
     return sparse.csr_array((values.ravel(), columns.ravel(), starts), shape=(m, width), copy=True)
 
 

@@ -12,7 +12,7 @@ from leaml_cli.numerics.matrices import dense
 
 Solver = Literal["quasi-newton", "iis"]
 
-RIDGE = 1e-6
+RIDGE = 1e-4
 _MOST_STEPS = 500
 _TOLERANCE = 1e-6
 _MOST_WHITENED = 3000
@@ -62,6 +62,8 @@ def _normalised(logits: Array) -> tuple[Array, Array]:
 def _quasi_newton(U: Matrix, G: Array, gate: Array | float, ridge: float) -> Array:
     (n, d), c = U.shape, G.shape[1]
     observed = U.T @ (gate * G) / n
+    # Sums over a row's few labels are several times faster with each label's column contiguous.
+    gate = np.asfortranarray(gate)
     # Θ = TΦ, with T chosen so that the Hessian in Φ starts near the identity.
     if d <= _MOST_WHITENED:
         curvature = dense(U.T @ U) / (n * c)
@@ -72,7 +74,7 @@ def _quasi_newton(U: Matrix, G: Array, gate: Array | float, ridge: float) -> Arr
 
     def loss(phi: Array) -> tuple[float, Array]:
         theta = T @ phi.reshape(d, c)
-        P, log_sums = _normalised(gate * (U @ theta))
+        P, log_sums = _normalised(gate * (theta.T @ U.T).T)
         value = log_sums.mean() + np.vdot(theta, ridge / 2 * theta - observed)
         return value, (T.T @ (U.T @ (gate * P) / n - observed + ridge * theta)).ravel()
 

@@ -4,43 +4,56 @@ import numpy as np
 from scipy import linalg, sparse
 
 from leaml_cli.arrays import Array, Matrix
-from leaml_cli.notes import note
 from leaml_cli.numerics.matrices import dense, squared_norms
 from leaml_cli.numerics.sharing import shared
 
 _LEAST_EIGENVALUE = 1e-12
-_MOST_ROUNDS = 200
+_GROWTH = 1.1
+_TOLERANCE = 1e-4
+_MOST_ROUNDS = 400
 
 
 @shared
-def low_rank_representation(X: Matrix, beta: float, gap: float = 1e-4) -> tuple[Array, Array]:
+def low_rank_representation(X: Matrix, beta: float) -> tuple[Array, Array]:
     """U and S, each (n, r), where C = USᵀ minimises ‖C‖_* + β‖E‖₂,₁ subject to Z = ZC + E.
 
-    Z is the transpose of centred X = UΣVᵀ. With u_i and s_i the rows of U and S, the problem is
-    to minimise ‖S‖_* + β Σ_i ‖Σ(u_i - s_i)‖. As ‖S‖_* is the least ½tr(SΩ⁻¹Sᵀ + Ω), the solver
-    alternates between the best S for Ω and the best Ω for S, until the duality gap is below `gap`.
-    That is the solution which the authors' augmented Lagrangian reaches in hundreds of rounds.
+    Z is the transpose of centred X = UΣVᵀ. If no row of UΣ⁻¹ is longer than β, then C = UUᵀ.
     """
     U, sigma = _principal_axes(X)
-    if squared_norms(U / sigma).max() <= beta**2:
-        return U, U
-    scores, omega = U * sigma, np.eye(len(sigma))
+    exact = squared_norms(U / sigma).max() <= beta**2
+    U, sigma = U.astype(np.float32), sigma.astype(np.float32)
+    return U, (U if exact else _augmented_lagrangian(U, sigma, beta))
+
+
+def _augmented_lagrangian(U: Array, sigma: Array, beta: float) -> Array:
+    """The authors' inexact ALM, transposed and on the principal axes, where A = ZU is diagonal.
+
+    Its fast-growing μ can freeze it short of the minimum. LESC's published numbers rest on that.
+    """
+    Z, mu = U * sigma, 1e-6
+    S, E, fit, rank = (np.zeros_like(Z) for _ in range(4))  # The last two are Λ₁/μ and Λ₂/μ.
     for _ in range(_MOST_ROUNDS):
-        spread, axes = np.linalg.eigh(sigma[:, None] * omega * sigma)
-        rotated = scores @ axes
-        duals, errors = _shrink(rotated, np.maximum(spread, 1e-15 * spread[-1]), beta)
-        subgradient = duals @ (axes.T * sigma)
-        gram = subgradient.T @ subgradient
-        values, vectors = np.linalg.eigh(omega @ gram @ omega)
-        singular = np.sqrt(np.maximum(values, 1e-14))
-        upper = singular.sum() + beta * errors.sum()
-        lower = np.vdot(duals, rotated) / max(1, np.linalg.eigvalsh(gram)[-1]) ** 0.5
-        previous, omega = omega, vectors * singular @ vectors.T
-        if upper - lower <= gap * upper:
+        J = _shrink_singular_values(S + rank, 1 / mu)
+        T = Z + fit
+        S = (sigma * (T - E) + J - rank) / (1 + sigma**2)
+        T -= sigma * S
+        E = T * (1 - beta / np.maximum(mu * np.sqrt(squared_norms(T)), beta))[:, None]
+        T -= E
+        gap = S - J
+        if np.abs(gap).max() < _TOLERANCE and np.abs(T - fit).max() < _TOLERANCE:
             break
-    else:
-        note(f"The low-rank representation is approximate: its gap is {1 - lower / upper:.0e}.")
-    return U, subgradient @ previous
+        fit, rank, mu = T / _GROWTH, (rank + gap) / _GROWTH, mu * _GROWTH
+    return S
+
+
+def _shrink_singular_values(A: Array, amount: float) -> Array:
+    """A (n, r), with its singular values lowered by `amount` but not below 0."""
+    if np.vdot(A, A) <= amount**2 or np.linalg.norm(gram := A.T @ A, 1) <= amount**2:
+        return np.zeros_like(A)
+    values, vectors = linalg.eigh(gram, driver="evd", check_finite=False)
+    kept = values > amount**2
+    values, vectors = values[kept], vectors[:, kept]
+    return np.linalg.multi_dot([A, vectors * (1 - amount / np.sqrt(values)), vectors.T])
 
 
 def _principal_axes(X: Matrix) -> tuple[Array, Array]:
@@ -63,22 +76,3 @@ def _principal_axes(X: Matrix) -> tuple[Array, Array]:
     U = X @ vectors
     U -= mean @ vectors
     return U, sigma
-
-
-def _shrink(B: Array, spread: Array, beta: float) -> tuple[Array, Array]:
-    """For each row b, the t that minimises ½ Σ t²/spread + β‖b - t‖, as t/spread and ‖b - t‖.
-
-    t/spread = b/(spread + ν), with the least ν ≥ 0 that keeps its length within β. Newton's method
-    on the reciprocal length climbs to that ν from below, as in a trust-region step.
-    """
-    squares = B * B
-    nu = np.maximum(np.sqrt(squares.sum(axis=1)) / beta - spread[-1], 0)
-    rows = np.flatnonzero(squares.any(axis=1))
-    while rows.size:
-        inverse = 1 / (spread + nu[rows, None])
-        terms = squares[rows] * inverse * inverse
-        length = terms.sum(axis=1)
-        excess = np.maximum(np.sqrt(length) / beta - 1, 0)
-        nu[rows] += excess * length / np.einsum("ij,ij->i", terms, inverse)
-        rows = rows[excess > 1e-4]
-    return B / (spread + nu[:, None]), beta * nu
