@@ -1,0 +1,1 @@
+"""The pieces of BayesLE. In all of them an array of scores is (labels, rows)."""
