@@ -15,10 +15,10 @@ def note(text: str) -> None:
 
 
 @contextmanager
-def collect_notes() -> Iterator[list[str]]:
-    """Gather the notes made inside the block, each once."""
+def collect_notes(*, private: bool = False) -> Iterator[list[str]]:
+    """Gather the notes made inside the block, each once. Private ones go no further."""
     notes: list[str] = []
-    token = _collectors.set((*_collectors.get(), notes))
+    token = _collectors.set((notes,) if private else (*_collectors.get(), notes))
     try:
         yield notes
     finally:

@@ -2,9 +2,11 @@
 
 from leaml_cli.enhancers.base import Enhancer
 from leaml_cli.enhancers.baselines import Softmax, Uniform
+from leaml_cli.enhancers.bayesle import BayesLE
 from leaml_cli.enhancers.fcm import FCM
 from leaml_cli.enhancers.glle import GLLE
 from leaml_cli.enhancers.km import KM
+from leaml_cli.enhancers.ldml import LDML, LDMLR
 from leaml_cli.enhancers.leaml import LEAML
 from leaml_cli.enhancers.lesc import LESC
 from leaml_cli.enhancers.lp import LP
@@ -17,12 +19,15 @@ __all__ = [
     "FCM",
     "GLLE",
     "KM",
+    "LDML",
+    "LDMLR",
     "LEAML",
     "LESC",
     "LP",
     "MDLRML",
     "ML",
     "PLEA",
+    "BayesLE",
     "Enhancer",
     "Softmax",
     "Uniform",
@@ -36,8 +41,11 @@ ENHANCERS: dict[str, type[Enhancer]] = {
     "LESC": LESC,
     "MDLRML": MDLRML,
     "PLEA": PLEA,
+    "LDML": LDML,
+    "LDML-R": LDMLR,
     "FCM": FCM,
     "KM": KM,
     "Uniform": Uniform,
     "Softmax": Softmax,
+    "BayesLE": BayesLE,
 }

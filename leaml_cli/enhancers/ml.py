@@ -25,7 +25,7 @@ class ML(Enhancer):
 
     k: Count | None = None
     margin: Positive = 1.0
-    tolerance: Annotated[float, Field(ge=1e-12, lt=1)] = 2e-5
+    tolerance: Annotated[float, Field(ge=1e-12, lt=1)] = 1e-4
 
     def _enhance(self, X: Matrix, L: Array) -> Array:
         W = reconstruction_weights(X, self.k or L.shape[1] + 1)

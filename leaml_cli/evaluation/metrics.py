@@ -1,5 +1,6 @@
 """The metrics of recovered distributions and of multi-label predictions."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -40,6 +41,34 @@ METRICS = {
         Metric("seconds", "Time in seconds", False, 0.1, "cost"),
     )
 }
+
+# The other names that papers' tables use.
+_ALIASES = {
+    "cheb": ("Chebyshev", "Cheby"),
+    "canberra": ("Canber",),
+    "kl": ("Kullback-Leibler", "KL divergence"),
+    "cosine": ("cos", "Cosine coefficient"),
+    "intersection": ("Intersec", "Inter"),
+    "average_precision": ("AP", "Avg precision"),
+    "macro_auc": ("Macro-averaging AUC",),
+    "seconds": ("time",),
+}
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\s_.↑↓-]", "", name.casefold())
+
+
+_SPELLINGS = {
+    _letters(spelling): name
+    for name, metric in METRICS.items()
+    for spelling in (name, metric.title, *_ALIASES.get(name, ()))
+}
+
+
+def known_metric(name: str) -> str | None:
+    """The metric that `name` stands for: "cheb" for "Chebyshev ↓"."""
+    return _SPELLINGS.get(_letters(name))
 
 
 def score_distributions(truth: ArrayLike, estimate: ArrayLike) -> dict[str, float]:

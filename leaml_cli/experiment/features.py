@@ -5,14 +5,11 @@ from typing import Literal
 import numpy as np
 from scipy import sparse
 
-from leaml_cli.arrays import Array, Matrix
+from leaml_cli.arrays import Matrix
 from leaml_cli.notes import note
+from leaml_cli.numerics.matrices import dense
 
 Scale = Literal["none", "zscore", "minmax", "maxabs", "unit"]
-
-
-def dense(X: Matrix) -> Array:
-    return X if isinstance(X, np.ndarray) else X.toarray()
 
 
 def prepare(train: Matrix, test: Matrix | None, scale: Scale) -> tuple[Matrix, Matrix | None]:

@@ -22,18 +22,27 @@ def file_digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def source_digest(modules: Iterable[str], root: Path | None = None) -> str:
-    """A digest of the source of `modules`, and of the modules that they rest on."""
-    return digest({name: _text(path) for name, path in source_files(modules, root).items()})
+def source_digest(
+    modules: Iterable[str], root: Path | None = None, within: str = "", skip: tuple[str, ...] = ()
+) -> str:
+    """A digest of the source of `source_files`, less the packages in `skip`."""
+    files = {n: p for n, p in source_files(modules, root, within).items() if not n.startswith(skip)}
+    return digest({name: hashlib.sha256(_text(path)).hexdigest() for name, path in files.items()})
 
 
-def source_files(modules: Iterable[str], root: Path | None = None) -> dict[str, Path]:
-    """`modules` and all that they import, as far as these are leaml's or lie under `root`."""
+def source_files(
+    modules: Iterable[str], root: Path | None = None, within: str = ""
+) -> dict[str, Path]:
+    """`modules` and all that they import, as far as these are leaml's or lie under `root`.
+
+    `within` narrows `root` to one of its packages.
+    """
     found: dict[str, Path] = {}
     pending = list(modules)
     while pending:
         name = pending.pop()
-        if name not in found and (path := _module_file(name, root)):
+        searched = root if within in ("", name.partition(".")[0]) else None
+        if name not in found and (path := _module_file(name, searched)):
             found[name] = path
             package = name if path.name == "__init__.py" else name.rpartition(".")[0]
             pending += _imports(_text(path), package)

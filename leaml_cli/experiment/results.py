@@ -8,7 +8,7 @@ from typing import Self
 from pydantic import ValidationError
 
 from leaml_cli.errors import InputError
-from leaml_cli.experiment.cells import Predictions, cell_path, read_predictions
+from leaml_cli.experiment.cells import Predictions, cell_path, read_cell
 from leaml_cli.experiment.manifest import FORMAT, Manifest
 from leaml_cli.names import resolve
 from leaml_cli.shipped_files import REFERENCE
@@ -51,7 +51,8 @@ class Run:
         """A cell's stored predictions. Failed cells and the reference results have none."""
         for cell in self.manifest.cells:
             if (cell.dataset, cell.method, cell.split) == (dataset, method, split):
-                return read_predictions(cell_path(self.folder, cell.key))
+                stored = read_cell(cell_path(self.folder, cell.key))
+                return stored[0] if stored else None
         return None
 
 

@@ -1,6 +1,6 @@
 """Which rows train and which are scored. Every method gets the same ones."""
 
-from typing import Annotated, Literal, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, model_validator
@@ -30,6 +30,10 @@ class Split(BaseModel):
             if option not in _OPTIONS[self.kind]:
                 raise InputError(f"A split of kind {self.kind} has no option {option!r}.")
         return self
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return self.model_dump(include={"kind", *_OPTIONS[self.kind]})
 
     @property
     def count(self) -> int:

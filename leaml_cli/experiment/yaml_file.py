@@ -1,7 +1,8 @@
 """YAML as people type it: 1e-3 is a number, 010 is ten, and a repeated key is a mistake."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -55,6 +56,14 @@ class Document:
                 key, node = children[step]
                 line = key.start_mark.line
         return f"{self.path}, line {line + 1}"
+
+    @contextmanager
+    def blaming(self, *location: str | int, about: str) -> Iterator[None]:
+        """Say where in the file an error inside the block comes from."""
+        try:
+            yield
+        except InputError as error:
+            raise InputError(f"{self.place(location)}: {about}: {error}") from None
 
 
 def read_yaml(path: Path) -> Document:

@@ -30,6 +30,8 @@ def smallest_eigenvectors(A: sparse.csr_array | ReconstructionCost, count: int) 
     n = A.shape[0]
     constant = np.full((n, 1), n**-0.5)
     zero = _ZERO * (A.diagonal().mean() or 1)
+    if not count:
+        return np.empty((n, 0))
     if n <= 4 * (count + _SPARE_VECTORS):
         rest = linalg.null_space(constant.T)
         values, vectors = linalg.eigh(rest.T @ (A @ rest))

@@ -11,8 +11,6 @@ from leaml_cli.numerics.kernels import mean_distance, rbf_kernel
 from leaml_cli.numerics.matrices import DENSE_ROWS, compact, squared_norms
 from leaml_cli.numerics.sharing import shared
 
-# Enough for the kernel on a few manifold features.
-EMBEDDING_RANK = 512
 _PIVOTS_AT_ONCE = 128
 _LEAST_PIVOT = 1e-8
 # Every model here has a ridge of about 1, and cannot tell kernels whose traces are this close.

@@ -25,8 +25,7 @@ class Boosting:
 
     def __init__(self, X: Matrix, Y: Array, random: np.random.Generator) -> None:
         n, q = Y.shape
-        columns = X.T.astype(np.float32)
-        columns = columns.tocsr() if sparse.issparse(X) else np.ascontiguousarray(columns)
+        columns = (X.T.copy() if isinstance(X, np.ndarray) else X.T.tocsr()).astype(np.float32)
         fold_of = random.permutation(n) % _FOLDS
         folds = [_Fold(columns, Y, fold_of == fold) for fold in range(min(_FOLDS, n))]
         logits, least, best = np.empty((n, q), np.float32), np.inf, 0

@@ -10,6 +10,7 @@ from leaml_cli.numerics.matrices import compact, dense, stored_like
 # A column, or a whole table, with a smaller share of non-zero values is treated like word counts.
 _FILLED_SHARE = 0.25
 _MOST_DEVIATIONS = 5.0
+_TAIL = 0.02
 
 
 class Views:
@@ -29,7 +30,7 @@ class Views:
         in_level_order = np.r_[counts[self._filled], counts[~self._filled]]
         self._rarity = 1 + np.log((1 + n) / (1 + in_level_order))
         if not self.is_sparse:
-            X = dense(X)
+            X = _tamed(dense(X))
             # Dividing by the peak first keeps squares from overflowing or vanishing.
             peak = _or_one(np.abs(X).max(axis=0))
             self._mean, self._spread = X.mean(axis=0), _or_one((X / peak).std(axis=0) * peak)
@@ -45,6 +46,7 @@ class Views:
         for column, (values, quantiles) in zip(filled.T, self._ladders, strict=True):
             column[:] = np.interp(column, values, quantiles)
         rare = sparse.csr_array(X[:, ~self._filled])
+        rare.sum_duplicates()
         rare.data /= _or_one(np.abs(rare.data) + self._typical[rare.indices])
         if self.is_sparse:
             return stored_like(sparse.hstack([sparse.csr_array(filled), rare]), rare)
@@ -65,6 +67,14 @@ def _ladder(column: Array) -> tuple[Array, Array]:
     values, counts = np.unique(column, return_counts=True)
     quantiles = (np.cumsum(counts) - counts / 2) / len(column)
     return values, quantiles - np.interp(0, values, quantiles)
+
+
+def _tamed(X: Array) -> Array:
+    """X with values far outside the bulk of their column pulled in, lest they set its spread."""
+    low = np.quantile(X, _TAIL, axis=0, method="higher")
+    high = np.quantile(X, 1 - _TAIL, axis=0, method="lower")
+    reach = np.where(high > low, 2 * (high - low), np.inf)
+    return np.clip(X, low - reach, high + reach)
 
 
 def _or_one(divisors: Array) -> Array:

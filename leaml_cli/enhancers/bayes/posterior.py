@@ -51,7 +51,7 @@ class Posterior:
 
     def _blocks(self) -> Iterator[tuple[slice, Generator]]:
         rng = np.random.default_rng([self.seed, 1])
-        return ((rows, rng) for rows in blocks(*self.L.shape, BLOCK))
+        return ((rows, rng) for rows in blocks(len(self.L), self.L.shape[1], BLOCK))
 
     def _draws(self, rows: slice, law: Array, rng: Generator) -> Iterator[Array]:
         """Distributions (c, chains, rows), one for each step of the chains."""

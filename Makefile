@@ -1,0 +1,50 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+# A file to stand in for the image set where that cannot be downloaded.
+IMAGE ?=
+
+.PHONY: run test test-real lint fetch reference bench
+
+run: $(VENV)/.installed
+	$(BIN)/leaml run configs/quick.yaml
+	$(BIN)/leaml table --experiment quick --metric cheb
+
+test test-real: export OMP_NUM_THREADS = 1
+test test-real: export OPENBLAS_NUM_THREADS = 1
+
+test: $(VENV)/.installed-dev
+	$(BIN)/pytest -n auto --maxprocesses 4
+
+test-real: $(VENV)/.installed-dev
+	$(BIN)/pytest -n auto --maxprocesses 4 -m real
+
+lint: $(VENV)/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+fetch: $(VENV)/.installed
+	$(BIN)/leaml fetch
+
+reference: $(VENV)/.installed
+	$(BIN)/leaml run configs/mll.yaml $(if $(IMAGE),--use image=$(IMAGE))
+	$(BIN)/leaml run configs/le.yaml
+	$(BIN)/python -m leaml_cli.reporting.reference results/le results/mll
+
+bench: $(VENV)/.installed .venv-peers/.installed
+	$(BIN)/python -m benchmarks --peers .venv-peers/bin/python $(if $(IMAGE),--image $(IMAGE)) $(SUITES)
+
+$(VENV)/.installed: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+$(VENV)/.installed-dev: $(VENV)/.installed
+	$(BIN)/pip install --quiet --editable '.[test,lint]'
+	touch $@
+
+.venv-peers/.installed: benchmarks/peers.txt
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/pip install --quiet --requirement $<
+	touch $@

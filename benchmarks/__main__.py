@@ -1,0 +1,160 @@
+"""python -m benchmarks [--peers PYTHON] [SUITE]...: each suite prints one Markdown table."""
+
+import sys
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import click
+
+from benchmarks import inputs
+from benchmarks.measure import Measurement, measure
+from leaml_cli.classifiers import CLASSIFIERS
+from leaml_cli.datasets.loading import locate
+from leaml_cli.datasets.spec import DataSpec
+from leaml_cli.enhancers import ENHANCERS
+from leaml_cli.shipped_files import REFERENCE
+
+Table = Iterator[tuple[object, ...]]
+
+_TASKS = Path(__file__).with_name("tasks.py")
+_SMALL, _LARGE, _HUGE = 2500, 25_000, 250_000
+
+
+@dataclass(frozen=True)
+class Bench:
+    folder: Path
+    peers: Path | None
+    cap: float
+    repeats: int
+    image: str | None
+
+    def ours(self, *task: object) -> Measurement:
+        return self._median([sys.executable, _TASKS, *task], self_timed=True)
+
+    def theirs(self, task: str, *arguments: object) -> Measurement:
+        command = [self.peers, _TASKS, f"peer_{task}", *arguments]
+        return self._median(command, cap=self.cap, self_timed=True)
+
+    def leaml(self, *arguments: object) -> Measurement:
+        return self._median([sys.executable, "-m", "leaml_cli", *arguments])
+
+    def _median(self, command: list[object], **options: float | bool) -> Measurement:
+        """Work that takes seconds is steady enough to be timed once."""
+        runs = [measure(command, **options)]
+        while len(runs) < self.repeats and runs[0].seconds < 2:
+            runs.append(measure(command, **options))
+        return sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
+
+
+def peers(bench: Bench) -> Table:
+    if bench.peers is None:
+        raise click.UsageError("This suite needs --peers. `make bench` sets that up.")
+    cold = inputs.real_arrays(bench.folder, "Yeast_cold")
+    cases = [
+        (f"{name}, Yeast_cold", "PyLDL", ("enhancer", name, cold))
+        for name in ("LP", "ML", "GLLE", "KM")
+    ]
+    for name in ("yeast", "corel5k", "bibtex"):
+        task = ("classifier", "ML-kNN", inputs.real_arrays(bench.folder, name))
+        cases.append((f"ML-kNN, {name}", "scikit-multilearn-ng", task))
+    cases.append(("Signed-rank test, 14 sets", "baycomp", ("signed_rank",)))
+    for name in ("scene", "bibtex"):
+        path = next(path for path in locate(DataSpec(name=name)) if path.suffix == ".arff")
+        cases.append((f"Reading {path.name}", "liac-arff", ("arff", path)))
+    yield "Work", "Peer", "The peer", "leaml", "Times faster"
+    for work, peer, task in cases:
+        theirs, ours = bench.theirs(*task), bench.ours(*task)
+        yield work, peer, theirs, ours, f"{'> ' * theirs.capped}{theirs.seconds / ours.seconds:.1f}"
+
+
+def enhancers(bench: Bench) -> Table:
+    files = [inputs.generated_arrays(bench.folder, rows) for rows in (_SMALL, _LARGE)]
+    data = inputs.generated_file(bench.folder, _SMALL, ".mat")
+    yield "Enhancer", f"{_SMALL:,} rows", f"{_LARGE:,} rows", f"`leaml enhance`, {_SMALL:,} rows"
+    for name in ENHANCERS:
+        command = bench.leaml("enhance", data, "--method", name, "-o", bench.folder / "out.csv")
+        yield name, *(bench.ours("enhancer", name, file) for file in files), command
+
+
+def classifiers(bench: Bench) -> Table:
+    sizes = (_SMALL, _LARGE)
+    files = [inputs.generated_arrays(bench.folder, rows, inputs.NEW_ROWS) for rows in sizes]
+    data = [inputs.generated_file(bench.folder, rows, ".mat") for rows in (_SMALL, inputs.NEW_ROWS)]
+    yield "Classifier", f"{_SMALL:,} rows", f"{_LARGE:,} rows", f"`leaml predict`, {_SMALL:,} rows"
+    for name in CLASSIFIERS:
+        command = bench.leaml("predict", *data, "--method", name, "-o", bench.folder / "out.csv")
+        yield name, *(bench.ours("classifier", name, file) for file in files), command
+
+
+def large(bench: Bench) -> Table:
+    data = inputs.generated_file(bench.folder, _HUGE, ".csv")
+    options = ("--labels", ",".join(inputs.LABEL_NAMES), "-o", bench.folder / "out.csv")
+    yield "`leaml enhance` on a CSV file", f"{_HUGE:,} rows"
+    for name in ("BayesLE", "LEAML"):
+        yield name, bench.leaml("enhance", data, "--method", name, *options)
+
+
+def readers(bench: Bench) -> Table:
+    yield "Reading and scoring", f"{_SMALL:,} rows", f"{_LARGE:,} rows"
+    for suffix in (".mat", ".npz", ".arff", ".csv", ".parquet", ".xlsx"):
+        files = [inputs.generated_file(bench.folder, rows, suffix) for rows in (_SMALL, _LARGE)]
+        yield suffix, *(bench.ours("reader", file) for file in files)
+    for kind in ("le", "mll"):
+        times = (bench.ours("metrics", kind, rows, 100) for rows in (_SMALL, _LARGE))
+        yield f"The six {kind.upper()} metrics, 100 labels", *times
+
+
+def commands(bench: Bench) -> Table:
+    reference = ("--results", REFERENCE)
+    yield "Command", "Wall time, peak memory"
+    for arguments, more in [
+        ("--help", ()),
+        ("methods", ()),
+        ("datasets", ()),
+        ("run quick", ("--force", "--results", bench.folder)),
+        ("table --metric cheb", reference),
+        ("stats", reference),
+        ("compare", reference),
+        ("report", (*reference, "-o", bench.folder / "report")),
+    ]:
+        yield f"`leaml {arguments}`", bench.leaml(*arguments.split(), *more)
+    yield "`leaml audit`", bench.leaml("audit", REFERENCE / "le" / "scores.csv")
+
+
+def experiments(bench: Bench) -> Table:
+    yield "Config", "From an empty store", "Run again"
+    for name in ("le", "mll"):
+        use = ("--use", f"image={bench.image}") if bench.image and name == "mll" else ()
+        command = ("run", name, "--results", bench.folder, *use)
+        yield name, bench.leaml(*command), bench.leaml(*command)
+
+
+SUITES = {
+    suite.__name__: suite
+    for suite in (peers, experiments, commands, enhancers, classifiers, large, readers)
+}
+
+
+@click.command()
+@click.argument("suites", nargs=-1, type=click.Choice(list(SUITES)))
+@click.option("--peers", type=click.Path(exists=True, path_type=Path), help="The peers' Python.")
+@click.option("--cap", default=120.0, show_default=True, help="Seconds that a peer may take.")
+@click.option("--repeats", default=3, show_default=True, help="Runs of work that is under 2 s.")
+@click.option("--image", type=click.Path(exists=True), help="A stand-in for the image set.")
+def main(
+    suites: tuple[str, ...], peers: Path | None, cap: float, repeats: int, image: str | None
+) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Bench(Path(folder), peers, cap, repeats, image)
+        for name in suites or SUITES:
+            for number, row in enumerate(SUITES[name](bench)):
+                click.echo(f"| {' | '.join(map(str, row))} |")
+                if number == 0:
+                    click.echo("|---" * len(row) + "|")
+            click.echo()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,157 @@
+"""What the report says about one study."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from matplotlib.figure import Figure
+
+from leaml_cli.evaluation.scores import Grid
+from leaml_cli.experiment.manifest import MethodRecord
+from leaml_cli.experiment.results import Run
+from leaml_cli.reporting import plots, provenance
+from leaml_cli.reporting.comparison import Comparison
+from leaml_cli.reporting.comparison_tables import cell_table, overview
+from leaml_cli.reporting.pairing import pairings
+from leaml_cli.reporting.rank_diagram import rank_diagram
+from leaml_cli.reporting.ranked import heading, ranked_table
+from leaml_cli.reporting.significance import Significance, UntestableError
+from leaml_cli.reporting.simplex import simplex_plots
+from leaml_cli.reporting.study import Study
+from leaml_cli.reporting.table import Table
+
+_EXAMPLE_DATASETS, _EXAMPLE_METHODS = 3, 4
+
+
+@dataclass(frozen=True)
+class Picture:
+    name: str
+    caption: str
+    figure: Figure
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    text: str = ""
+    tables: Sequence[Table] = ()
+    pictures: Sequence[Picture] = ()
+    folded: Sequence[Table] = ()  # long ones, closed at first
+    code: str = ""
+    for_print: bool = True
+
+
+def sections(study: Study, control: str | None, rope: float | None, alpha: float) -> list[Section]:
+    grids, run = [study.grid(metric) for metric in study.metrics], study.run
+    found = [Section("Data sets", tables=[provenance.dataset_table(study, run.manifest)])] if run else []
+    found.append(Section("Results", tables=[ranked_table(study, name) for name in study.metrics]))
+    try:
+        found += _tests(Significance.of(study, (), control, rope, alpha))
+    except UntestableError as error:
+        found.append(Section("Tests", str(error)))
+    found.append(Section("Error against time", pictures=list(_timing(study, grids))))
+    if run:
+        found += [
+            Section("Sensitivity", pictures=list(_sweeps(study, run, grids))),
+            *([] if run.manifest.task == "mll" else [_examples(study, run, grids[0])]),
+            *_comparisons(run),
+            Section(
+                "How the run was made",
+                tables=provenance.making(study, run.manifest),
+                code=provenance.config_text(run.manifest),
+                for_print=False,
+            ),
+        ]
+    return [section for section in found if section.text or section.tables or section.pictures]
+
+
+def rank_picture(tests: Significance, grid: Grid, control: str | None = None) -> Picture:
+    label = tests.study.label
+    ranks = {label(method): rank for method, rank in grid.average_ranks.items()}
+    if control is None:
+        name, figure = "nemenyi", rank_diagram(ranks, tests.nemenyi(grid))
+        test = "Nemenyi"
+    else:
+        name, figure = "bonferroni-dunn", rank_diagram(ranks, tests.bonferroni_dunn(grid), label(control))
+        test = f"Bonferroni-Dunn around {control}"
+    caption = f"{heading(grid.metric)}: {test}, on {grid.shape[0]} data sets."
+    return Picture(f"{name}-{grid.metric.name}", caption, figure)
+
+
+def _tests(tests: Significance) -> list[Section]:
+    diagrams, triangles = [], []
+    for grid in tests.grids:
+        if posteriors := tests.posteriors[grid.metric.name]:
+            diagrams.append(rank_picture(tests, grid, tests.control))
+        diagrams.append(rank_picture(tests, grid))
+        if posteriors and grid.metric.kind != "cost":
+            figure = simplex_plots({tests.study.label(m): p for m, p in posteriors.items()})
+            caption = f"{heading(grid.metric)}: {tests.control}, at rope {tests.rope_of(grid):g}."
+            triangles.append(Picture(f"posterior-{grid.metric.name}", caption, figure))
+    return [
+        Section("Tests", tables=tests.tables()),
+        Section(
+            "Critical differences",
+            f"Average ranks, best on the left, at α = {tests.alpha}. Bonferroni-Dunn: the methods "
+            "off the bar differ from the control. Nemenyi: two methods differ unless a bar joins "
+            "them.",
+            pictures=diagrams,
+        ),
+        Section(
+            "Posteriors",
+            f"The signed-rank test of {tests.control} against each method. The shade is the "
+            "density of the draws, on a log scale, and the dot their mean. Each figure is the "
+            "share of draws in that corner's third.",
+            pictures=triangles,
+        ),
+    ]
+
+
+def _timing(study: Study, grids: list[Grid]) -> Iterator[Picture]:
+    errors = next((grid for grid in grids if grid.metric.kind != "cost"), None)
+    if errors and "seconds" in study.metrics:
+        labels = {method: study.label(method) for method in study.methods}
+        if figure := plots.error_against_time(errors, study.grid("seconds"), labels):
+            caption = f"{heading(errors.metric)} against time, both averaged over the data sets."
+            yield Picture(f"time-{errors.metric.name}", caption, figure)
+
+
+def _sweeps(study: Study, run: Run, grids: list[Grid]) -> Iterator[Picture]:
+    sweeps: dict[str, list[MethodRecord]] = {}
+    for record in run.manifest.methods:
+        if record.sweep_of and record.name in study.methods:
+            sweeps.setdefault(record.sweep_of, []).append(record)
+    scored = [grid for grid in grids if grid.metric.kind != "cost"]
+    for name, columns in sweeps.items():
+        varied = [p for p in columns[0].swept if len({str(c.swept[p]) for c in columns}) > 1]
+        averaged = ", averaged over the data sets" if len(varied) > 1 else ""
+        for parameter in varied:
+            caption = f"{name}: each metric against {parameter}{averaged}."
+            figure = plots.sensitivity(scored, columns, parameter)
+            yield Picture(f"sweep-{name}-{parameter}", caption, figure)
+
+
+def _examples(study: Study, run: Run, grid: Grid) -> Section:
+    best = sorted(grid.average_ranks, key=grid.average_ranks.__getitem__)
+    own_first = sorted(best, key=lambda method: "user" not in study.methods[method])
+    records = [record for record in run.manifest.datasets if record.name in study.datasets]
+    pictures = []
+    for record in records[:_EXAMPLE_DATASETS]:
+        if predictions := {
+            study.label(method): stored
+            for method in own_first[:_EXAMPLE_METHODS]
+            if (stored := run.predictions(record.name, method))
+        }:
+            caption = f"{record.name}: the true and the estimated degrees of a few rows."
+            figure = plots.distributions(predictions, record.label_names)
+            pictures.append(Picture(f"rows-{record.name}", caption, figure))
+    absent = "These results hold no predictions. Run the experiment to see rows here."
+    return Section("A few rows", "" if pictures else absent, pictures=pictures)
+
+
+def _comparisons(run: Run) -> Iterator[Section]:
+    for comparison in map(Comparison, pairings([run])):
+        yield Section(
+            "Comparison with the print",
+            tables=overview(comparison, comparison.cells),
+            folded=[cell_table(comparison, comparison.cells)],
+        )

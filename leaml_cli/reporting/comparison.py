@@ -1,0 +1,129 @@
+"""Our value beside each printed one, with a verdict."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+
+from leaml_cli.evaluation.audit import Violation, audit
+from leaml_cli.evaluation.conventions import miss
+from leaml_cli.evaluation.metrics import METRICS
+from leaml_cli.evaluation.scores import Score
+from leaml_cli.reporting.derived import Derived, derived_figures
+from leaml_cli.reporting.pairing import Pairing
+from leaml_cli.reporting.study import Study
+from leaml_cli.reporting.table import number
+
+TOLERANCE = 0.05
+
+
+class Verdict(StrEnum):
+    REPRODUCED = "reproduced"
+    DIFFERS = "differs"
+    IMPOSSIBLE = "printed value impossible"
+    NOT_RUN = "not run"
+    TIME = "another machine"
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """Another convention, under which our predictions give the printed value."""
+
+    convention: str
+    value: float
+
+
+@dataclass(frozen=True)
+class Cell:
+    dataset: str
+    method: str
+    printed: Score
+    ours: float
+    verdict: Verdict
+    explanation: Explanation | None
+    remarks: list[str]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    pairing: Pairing
+    tolerance: float = TOLERANCE
+
+    @cached_property
+    def study(self) -> Study:
+        return Study.from_run(self.pairing.run)
+
+    @cached_property
+    def derived(self) -> Derived:
+        return derived_figures(self.pairing)
+
+    @cached_property
+    def cells(self) -> list[Cell]:
+        """Every printed cell, once for each of our columns that repeats it."""
+        return [
+            self._judge(dataset, method, printed)
+            for printed in self.pairing.paper.scores
+            for dataset in _ours(printed.dataset, self.pairing.datasets)
+            for method in _ours(printed.method, self.pairing.methods)
+        ]
+
+    @cached_property
+    def _means(self) -> dict[tuple[str, str, str], float]:
+        return {
+            (dataset, method, grid.metric.name): float(value)
+            for grid in map(self.study.grid, self.study.metrics)
+            for dataset, row in zip(grid.datasets, grid.mean, strict=True)
+            for method, value in zip(grid.methods, row, strict=True)
+            if dataset in self.pairing.datasets and method in self.pairing.methods
+        }
+
+    @cached_property
+    def _violations(self) -> list[Violation]:
+        return audit(self.pairing.paper.scores).violations
+
+    def _judge(self, dataset: str, method: str, printed: Score) -> Cell:
+        ours = self._means.get((dataset, method, printed.metric), math.nan)
+        broken = [f"breaks {v.rule}" for v in self._violations if printed in v.scores]
+        timed = METRICS[printed.metric].kind == "cost"
+        # Of two cells that cannot both be right, one that we reproduce is not at fault.
+        if not timed and miss(ours, printed) <= self.tolerance:
+            return Cell(dataset, method, printed, ours, Verdict.REPRODUCED, None, [])
+        if broken:
+            verdict = Verdict.IMPOSSIBLE
+        elif math.isnan(ours):
+            verdict = Verdict.NOT_RUN
+        else:
+            verdict = Verdict.TIME if timed else Verdict.DIFFERS
+        matches = [
+            (float(gap), explanation)
+            for explanation in self._alternatives(dataset, method, printed)
+            if (gap := miss(explanation.value, printed)) <= self.tolerance
+        ]
+        nearest = min(matches, key=lambda match: match[0])[1] if matches else None
+        remarks = [*broken, *([] if timed else self._coincidences(dataset, printed))]
+        return Cell(dataset, method, printed, ours, verdict, nearest, remarks)
+
+    def _alternatives(self, dataset: str, method: str, printed: Score) -> Iterator[Explanation]:
+        for convention, scores in self.derived.alternatives.get(dataset, {}).get(method, {}).items():
+            if (value := scores.get(printed.metric)) is None:
+                continue
+            moves = printed.metric == "coverage" and value > 0
+            if moves and (places := round(math.log10(value / printed.value))):
+                yield Explanation(f"{convention}, point moved", value / 10**places)
+            else:
+                yield Explanation(convention, value)
+
+    def _coincidences(self, dataset: str, printed: Score) -> Iterator[str]:
+        """What the printed value agrees with, whatever our predictions are."""
+        if row := self.derived.uniform_rows.get(dataset, {}).get(printed.method):
+            yield f"matches uniform on row {row}"
+        labels = self.derived.labels_with_both_classes.get(dataset)
+        if labels and printed.metric == "one_error":
+            whole = round(printed.value * labels)
+            if number(whole / labels) == number(printed.value):
+                yield f"is {whole}/{labels} of the labels"
+
+
+def _ours(printed: str, names: dict[str, str]) -> list[str]:
+    return [name for name, stands_for in names.items() if stands_for == printed] or [printed]

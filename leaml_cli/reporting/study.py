@@ -1,0 +1,171 @@
+"""The scores that tables are made from, with what is known about their methods."""
+
+import csv
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, Self
+
+from leaml_cli.errors import InputError
+from leaml_cli.evaluation.metrics import METRICS, Metric, known_metric
+from leaml_cli.evaluation.scores import Grid, Score
+from leaml_cli.experiment.results import Run
+from leaml_cli.names import find, fold, resolve
+from leaml_cli.output import unguard_formula
+from leaml_cli.reporting.table import listing
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+Mark = Literal["user", "ours", "reconstruction", "tuned", "trained", "quoted"]
+
+_SIGNS = {"ours": " (ours)", "reconstruction": "†", "tuned": "‡", "trained": "§"}
+_MEANINGS = {
+    "reconstruction": "† Reconstructed from an incomplete description",
+    "tuned": "‡ Parameters chosen by the truth",
+    "trained": "§ Trained on the truth, and not ranked",
+    "quoted": "Quoted, not run here",
+}
+
+
+@dataclass(frozen=True)
+class Study:
+    name: str
+    source: str  # for captions: "experiment le"
+    scores: list[Score]
+    datasets: list[str]
+    methods: Mapping[str, set[Mark]]
+    run: Run | None = None
+    # The directions of metrics that leaml does not know.
+    higher_is_better: Mapping[str, bool] = field(default_factory=dict)
+
+    @classmethod
+    def from_run(cls, run: Run | str | Path) -> Self:
+        """A stored run, or the one in a folder such as results/le."""
+        run = run if isinstance(run, Run) else Run.open(Path(run))
+        manifest, scores = run.manifest, _stored_scores(run.scores_path)
+        tried = {score.method for score in scores} | {f.method for f in manifest.failures}
+        methods: dict[str, set[Mark]] = {
+            m.name: {mark for mark in (m.origin, m.truth) if mark in (*_SIGNS, "user")}  # type: ignore[misc]
+            for m in manifest.methods
+            if m.name in tried
+        }
+        datasets = [d.name for d in manifest.datasets] + [f.dataset for f in manifest.failures]
+        source = f"{'the shipped reference ' if run.shipped else ''}experiment {manifest.name}"
+        return cls(manifest.name, source, scores, list(dict.fromkeys(datasets)), methods, run)
+
+    @classmethod
+    def from_file(cls, path: str | Path) -> Self:
+        """A table with the columns dataset, method, metric and value, or a shipped paper's name."""
+        from leaml_cli.evaluation.published import scores_of
+
+        return cls.from_scores(scores_of(path), Path(path).stem, Path(path).name)
+
+    @classmethod
+    def from_frame(cls, frame: "DataFrame", name: str = "scores") -> Self:
+        """A data frame with the columns dataset, method, metric and value, and perhaps split."""
+        from leaml_cli.evaluation.score_file import frame_scores
+
+        return cls.from_scores(frame_scores(frame, name), name, name)
+
+    @classmethod
+    def from_scores(cls, scores: list[Score], name: str, source: str) -> Self:
+        datasets = list(dict.fromkeys(score.dataset for score in scores))
+        return cls(name, source, scores, datasets, {score.method: set() for score in scores})
+
+    def quoting(self, other: "Study") -> Self:
+        """This study with another's methods as further columns, marked as quoted."""
+        names = {method: f"{method} (quoted, {other.name})" for method in other.methods}
+        datasets = {name: find(name, self.datasets) for name in other.datasets}
+        metrics = {name: find(name, self.metrics) for name in other.metrics}
+        quoted = [
+            score._replace(dataset=dataset, method=names[score.method], metric=metric)
+            for score in other.scores
+            if (dataset := datasets[score.dataset]) and (metric := metrics[score.metric])
+        ]
+        if not quoted:
+            raise InputError(f"{other.source} shares no data set and metric with {self.source}.")
+        if twice := [name for name in names.values() if name in self.methods]:
+            raise InputError(f"There would be two columns named {twice[0]!r}.")
+        marks: dict[str, set[Mark]] = {name: {"quoted"} for name in names.values()}
+        return replace(self, scores=self.scores + quoted, methods={**self.methods, **marks})
+
+    def only(self, datasets: Iterable[str] = (), methods: Iterable[str] = ()) -> Self:
+        """The named data sets and methods, in that order. Naming none means all."""
+        rows = dict.fromkeys(resolve(n, self.datasets, "data set") for n in datasets or self.datasets)
+        columns = dict.fromkeys(resolve(n, self.methods, "method") for n in methods or self.methods)
+        scores = [s for s in self.scores if s.dataset in rows and s.method in columns]
+        if not scores:
+            raise InputError(f"Those methods have no score on those data sets in {self.source}.")
+        marks = {name: self.methods[name] for name in columns}
+        return replace(self, scores=scores, datasets=list(rows), methods=marks)
+
+    def directed(self, higher: Iterable[str] = (), lower: Iterable[str] = ()) -> Self:
+        """This study, told for which of its own metrics higher is better, and for which lower."""
+        directions = dict(self.higher_is_better)
+        for names, direction in ((higher, True), (lower, False)):
+            for name in map(self.metric_name, names):
+                if directions.setdefault(name, direction) != direction:
+                    raise InputError(f"Higher and lower cannot both be better for {name}.")
+        return replace(self, higher_is_better=directions)
+
+    @cached_property
+    def metrics(self) -> list[str]:
+        return list(dict.fromkeys(score.metric for score in self.scores))
+
+    def metric_name(self, name: str) -> str:
+        if (known := known_metric(name)) and known not in self.metrics:
+            raise InputError(f"There is no {known} in {self.source}, only {listing(self.metrics)}.")
+        return known or resolve(name, self.metrics, "metric")
+
+    def grid(self, metric: str) -> Grid:
+        name = self.metric_name(metric)
+        if name not in METRICS and name not in self.higher_is_better:
+            raise InputError(
+                f"{name!r} is not one of leaml's metrics, so say which way is better: "
+                f"--higher {name!r} or --lower {name!r}."
+            )
+        found = METRICS.get(name) or Metric(name, name, False, rope=0, kind="other")
+        if name in self.higher_is_better:
+            found = replace(found, higher_is_better=self.higher_is_better[name])
+        if self.run and name in self.run.manifest.rope:
+            found = replace(found, rope=self.run.manifest.rope[name])
+        unranked = [method for method, marks in self.methods.items() if "trained" in marks]
+        return Grid.of(self.scores, found, self.datasets, list(self.methods), unranked)
+
+    def label(self, method: str) -> str:
+        """A method's name with its marks."""
+        return method + "".join(_SIGNS[mark] for mark in _SIGNS if mark in self.methods[method])
+
+    def plain_label(self, method: str) -> str:
+        """Its name for CSV, where no note explains a sign, and only use of the truth is marked."""
+        uses = self.methods[method] & {"tuned", "trained"}
+        return method + "".join(f" ({use} on the truth)" for use in uses)
+
+    def legend(self) -> list[str]:
+        """What the marks in the labels mean."""
+        return [
+            f"{meaning}: {listing(marked)}."
+            for mark, meaning in _MEANINGS.items()
+            if (marked := [method for method, marks in self.methods.items() if mark in marks])
+        ]
+
+    def sharing_features(self) -> list[str]:
+        """The data sets that are known not to be independent."""
+        return [name for name in self.datasets if fold(name).startswith("yeast_")]
+
+
+def _stored_scores(path: Path) -> list[Score]:
+    """A run's own scores.csv. It needs none of the care, or the imports, that users' files do."""
+    try:
+        with path.open(encoding="utf-8", newline="") as file:
+            _, *rows = csv.reader(file)
+        return [
+            Score(unguard_formula(dataset), unguard_formula(method), metric, float(value), split)
+            for dataset, method, split, metric, value in rows
+        ]
+    except (ValueError, csv.Error):
+        raise InputError(
+            f"{path} is damaged or was edited. Run its config again, or read it with --scores."
+        ) from None

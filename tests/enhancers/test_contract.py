@@ -1,0 +1,118 @@
+"""What holds for every enhancer."""
+
+import pickle
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
+from sklearn.base import clone
+
+from leaml_cli.enhancers import ENHANCERS, LEAML
+from leaml_cli.errors import InputError
+from leaml_cli.numerics.sharing import SharedWork
+from tests.numerics.samples import labelled, words
+
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+
+X, L = labelled()
+AWKWARD = {
+    "rows with no label and with all": (X, np.vstack([np.zeros(4), np.ones(4), L[2:]])),
+    "labels that no row has and that all have": (X, np.column_stack([L, 0 * L[:, 0], 1 + 0 * L[:, 0]])),
+    "no label at all": (X, 0 * L),
+    "one label": (X, L[:, :1]),
+    "one feature": (X[:, :1], L),
+    "more features than rows": (labelled(features=200)[0], L),
+    "duplicate rows": (np.repeat(X[:2], 30, axis=0), L),
+    "constant features": (np.full_like(X, 0.1), L),
+    "zero features": (0 * X, L),
+    "huge features": (X * 1e30, L),
+    "tiny features": (X * 1e-30, L),
+    "an outlier": (np.vstack([X[:1] * 1e8, X[1:]]), L),
+}
+READINGS = [LEAML(eigenvectors=name) for name in ("dominant", "smallest", "regression")]
+
+
+@pytest.fixture(params=ENHANCERS)
+def enhancer(request):
+    return ENHANCERS[request.param]()
+
+
+def assert_distributions(P, shape):
+    assert P.shape == shape
+    assert P.dtype == np.float64
+    assert (P >= 0).all()
+    assert_allclose(P.sum(axis=1), 1, atol=1e-12)
+
+
+def test_fitting_gives_distributions_and_leaves_its_input_alone(enhancer):
+    features, labels = X.copy(), L.copy()
+    features.flags.writeable = labels.flags.writeable = False
+    parameters = enhancer.get_params()
+    assert enhancer.fit(features, labels) is enhancer
+    assert_distributions(enhancer.distributions_, L.shape)
+    assert enhancer.get_params() == parameters
+
+
+def test_refits_clones_and_pickles_agree(enhancer):
+    first = enhancer.fit_transform(X, L)
+    assert_array_equal(pickle.loads(pickle.dumps(enhancer)).distributions_, first)
+    assert_array_equal(clone(enhancer).fit_transform(X.tolist(), L.astype(bool)), first)
+    enhancer.fit(*labelled(40, 5, 3, seed=1))
+    assert_array_equal(enhancer.fit_transform(X, L), first)
+
+
+def test_reused_work_changes_nothing(enhancer):
+    other = L[:, ::-1]
+    alone, notes = enhancer.fit_transform(X, other), enhancer.notes_
+    with SharedWork(2**28).charge():
+        enhancer.fit(X, L)
+        assert_array_equal(enhancer.fit_transform(X, other), alone)
+    assert enhancer.notes_ == notes
+
+
+@pytest.mark.parametrize("rows", [X, words(60)], ids=["filled", "mostly zeros"])
+def test_sparse_and_dense_features_agree(enhancer, rows):
+    found = enhancer.fit_transform(sparse.csr_array(rows), L)
+    assert_allclose(found, enhancer.fit_transform(rows, L), atol=1e-6)
+
+
+@pytest.mark.parametrize("case", AWKWARD)
+def test_awkward_data_gives_distributions(enhancer, case):
+    features, labels = AWKWARD[case]
+    assert_distributions(enhancer.fit_transform(features, labels), labels.shape)
+
+
+@pytest.mark.parametrize("reading", READINGS, ids=lambda reading: reading.eigenvectors)
+def test_awkward_data_in_each_reading_of_leaml(reading):
+    for features, labels in [*AWKWARD.values(), labelled(12, 5, 15)]:
+        assert_distributions(reading.fit_transform(features, labels), labels.shape)
+
+
+@pytest.mark.parametrize("rows", [1, 3])
+def test_few_rows_work_or_name_the_cause(enhancer, rows):
+    if "k" in enhancer.get_params():
+        with pytest.raises(InputError, match=rf"= \d+ .* there are {rows}\b"):
+            enhancer.fit(X[:rows], L[:rows])
+    else:
+        assert_distributions(enhancer.fit_transform(X[:rows], L[:rows]), (rows, 4))
+
+
+def test_bad_input_is_refused(enhancer):
+    with pytest.raises(InputError, match="0 or 1"):
+        enhancer.fit(X, L / 2)
+    with pytest.raises(InputError, match="60 rows"):
+        enhancer.fit(X, L[1:])
+    with pytest.raises(ValueError, match="NaN"):
+        enhancer.fit(X * np.nan, L)
+
+
+def test_every_parameter_is_checked_and_described(enhancer):
+    for name in enhancer.get_params():
+        assert name in enhancer.__doc__
+        with pytest.raises(InputError, match=name):
+            clone(enhancer).set_params(**{name: "nonsense"}).fit(X, L)
+
+
+def test_large_data_is_planned_without_a_square_matrix(enhancer):
+    assert 0 < enhancer.memory(25_000, 100, 10) < 2**31

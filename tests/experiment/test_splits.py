@@ -1,0 +1,50 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
+
+from leaml_cli.errors import InputError
+from leaml_cli.experiment.features import prepare
+from leaml_cli.experiment.splits import Split
+from leaml_cli.notes import collect_notes
+from leaml_cli.numerics.matrices import dense
+
+
+@given(n=st.integers(10, 99), folds=st.integers(2, 10), seed=st.integers(0, 99))
+def test_each_repeat_of_kfold_tests_every_row_once(n, folds, seed):
+    split = Split(kind="kfold", folds=folds, repeats=2)
+    parts = [split.rows(index, n, seed) for index in range(split.count)]
+    for repeat in (parts[:folds], parts[folds:]):
+        assert sorted(np.concatenate([rows.test for rows in repeat])) == list(range(n))
+    assert all(sorted([*train, *test]) == list(range(n)) for train, test in parts)
+
+
+def test_holdout_is_seeded_and_differs_between_repeats():
+    split = Split(kind="holdout", train=0.7, repeats=2)
+    train, test = split.rows(0, 100, seed=0)
+    assert len(train) == 70
+    assert sorted([*train, *test]) == list(range(100))
+    assert_array_equal(train, split.rows(0, 100, seed=0).train)
+    assert list(train) != list(split.rows(1, 100, seed=0).train)
+    assert list(train) != list(split.rows(0, 100, seed=1).train)
+
+
+def test_the_papers_split_takes_the_first_rows_where_their_order_is_known():
+    split = Split(kind="paper")
+    assert list(split.rows(0, 50, 0, n_train=3).train) == [0, 1, 2]
+    assert list(split.rows(0, 50, 0, n_train=3, ordered=False).train) != [0, 1, 2]
+    with pytest.raises(InputError, match="no split of its own"):
+        split.rows(0, 50, 0)
+
+
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array])
+def test_filling_and_scaling_use_the_training_rows_alone(form):
+    train = form([[1, np.nan], [3, np.nan], [np.nan, np.nan]])
+    test = form([[np.nan, np.nan], [102, 5]])
+    with collect_notes() as notes:
+        _, filled = prepare(train, test, "none")
+    assert_allclose(dense(filled), [[2, 0], [102, 5]])
+    assert "column's mean" in notes[0]
+    assert_allclose(prepare(train, test, "minmax")[1][:, 0], [0.5, 50.5])

@@ -1,0 +1,35 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy import sparse
+from sklearn.linear_model import LogisticRegression
+from sklearn.neighbors import KNeighborsRegressor
+
+from leaml_cli.errors import InputError
+from leaml_cli.learners import KNN, LEARNERS, MaxEnt
+
+rng = np.random.default_rng(0)
+X, NEW, D = rng.normal(size=(200, 4)), rng.normal(size=(9, 4)), rng.dirichlet([1, 2, 3], 200)
+
+
+def test_knn_agrees_with_scikit_learn():
+    expected = KNeighborsRegressor(5).fit(X, D).predict(NEW)
+    assert_allclose(KNN(k=5).fit(X, D).predict(NEW), expected)
+
+
+def test_maxent_is_logistic_regression_with_the_degrees_as_weights():
+    def design(rows):
+        return np.column_stack([(rows - X.mean(axis=0)) / X.std(axis=0), np.ones(len(rows))])
+
+    reference = LogisticRegression(C=1 / 5, fit_intercept=False, tol=1e-10)
+    reference.fit(design(X).repeat(3, axis=0), np.tile([0, 1, 2], 200), sample_weight=D.ravel())
+    expected = reference.predict_proba(design(NEW))
+    assert_allclose(MaxEnt(ridge=5).fit(X, D).predict(NEW), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("learner", LEARNERS.values())
+def test_learners_take_sparse_features_and_only_distributions(learner):
+    predicted = learner().fit(sparse.csr_array(X), D).predict(sparse.csr_array(NEW))
+    assert_allclose(predicted.sum(axis=1), 1)
+    with pytest.raises(InputError, match="Row 1 of the labels is not a distribution"):
+        learner().fit(X, 0.6 * D)
