@@ -93,7 +93,7 @@ def metrics(kind: str, rows: str, labels: str) -> Work:
     A, B = np.random.default_rng(0).dirichlet(np.ones(int(labels)), (2, int(rows)))
     if kind == "le":
         return lambda: score_distributions(A, B)
-    truth, decisions = (A > 2 * A.mean()).astype(np.int8), (B > 2 * B.mean()).astype(np.int8)
+    truth, decisions = (2 * A.mean() < A).astype(np.int8), (2 * B.mean() < B).astype(np.int8)
     return lambda: score_classification(truth, B, decisions)
 
 

@@ -21,6 +21,7 @@ Count = Annotated[int, Field(ge=1)]
 Fraction = Annotated[float, Field(ge=0, le=1)]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 NonNegative = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+Tolerance = Annotated[float, Field(ge=1e-12, lt=1)]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
 
 Origin = Literal["published", "reconstruction", "baseline", "ours"]

@@ -7,8 +7,9 @@ from leaml_cli.enhancers.manifold_enhancer import EmbeddingEnhancer, Model, Patc
 from leaml_cli.estimator import NonNegative, Positive, method
 from leaml_cli.numerics.alignment import tangent_alignment
 from leaml_cli.numerics.distributions import softmax
-from leaml_cli.numerics.embedding_regression import EmbeddingRegression
+from leaml_cli.numerics.kernel_ridge import EMBEDDING_RANK, LowRankRidge
 from leaml_cli.numerics.maxent import fit_maxent
+from leaml_cli.numerics.svr import fit_signed_svr
 from leaml_cli.numerics.weights import ReconstructionCost
 
 
@@ -29,8 +30,8 @@ class LDML(EmbeddingEnhancer):
 
     def _fit_model(self, X: Matrix, L: Array) -> tuple[Array, Model]:
         U = self._embedding(ReconstructionCost(self.weights(X)))
-        regression = EmbeddingRegression(U, self.c1, self.epsilon, self._roughness(X))
-        f = regression.fit_with_signs(2 * L - 1, self.c2)
+        ridge = LowRankRidge(U, self.c1, EMBEDDING_RANK, self._roughness(X))
+        f = fit_signed_svr(ridge, 2 * L - 1, self.epsilon, self.c2)
         return U, fit_maxent(U, softmax(f(U)))
 
     def _roughness(self, X: Matrix) -> Callable[[Array], Array] | None:

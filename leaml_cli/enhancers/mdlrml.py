@@ -9,7 +9,8 @@ from leaml_cli.enhancers.manifold_enhancer import EmbeddingEnhancer, Model, Patc
 from leaml_cli.estimator import NonNegative, Positive, method
 from leaml_cli.numerics.alignment import tangent_alignment
 from leaml_cli.numerics.distributions import softmax
-from leaml_cli.numerics.embedding_regression import EmbeddingRegression, KernelModel
+from leaml_cli.numerics.kernel_ridge import EMBEDDING_RANK, KernelModel, LowRankRidge
+from leaml_cli.numerics.svr import fit_svr
 
 
 @method
@@ -37,8 +38,8 @@ class MDLRML(EmbeddingEnhancer):
             residual = f - W @ f
             return self.beta * (residual.T @ residual)
 
-        regression = EmbeddingRegression(U, self.alpha, self.epsilon, roughness)
-        return U, SigmoidModel(regression.fit(2 * L - 1))
+        ridge = LowRankRidge(U, self.alpha, EMBEDDING_RANK, roughness)
+        return U, SigmoidModel(fit_svr(ridge, 2 * L - 1, self.epsilon))
 
 
 @dataclass(frozen=True)

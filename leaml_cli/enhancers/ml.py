@@ -1,12 +1,8 @@
 """Manifold learning of the labels."""
 
-from typing import Annotated
-
-from pydantic import Field
-
 from leaml_cli.arrays import Array, Matrix
 from leaml_cli.enhancers.base import Enhancer
-from leaml_cli.estimator import Count, Positive, method
+from leaml_cli.estimator import Count, Positive, Tolerance, method
 from leaml_cli.numerics.distributions import softmax
 from leaml_cli.numerics.label_manifold import label_manifold
 from leaml_cli.numerics.weights import ReconstructionCost, reconstruction_weights
@@ -25,7 +21,7 @@ class ML(Enhancer):
 
     k: Count | None = None
     margin: Positive = 1.0
-    tolerance: Annotated[float, Field(ge=1e-12, lt=1)] = 1e-4
+    tolerance: Tolerance = 1e-4
 
     def _enhance(self, X: Matrix, L: Array) -> Array:
         W = reconstruction_weights(X, self.k or L.shape[1] + 1)

@@ -38,7 +38,9 @@ RULES = (
         lambda cheb, intersection: cheb[0] + intersection[0] <= 1,
     ),
     # They are the 2-norm and the 1-norm of one vector.
-    Rule("clark ≤ canberra", ("clark", "canberra"), lambda clark, canberra: clark[0] <= canberra[1]),
+    Rule(
+        "clark ≤ canberra", ("clark", "canberra"), lambda clark, canberra: clark[0] <= canberra[1]
+    ),
     # Pinsker's inequality, which holds whichever way round KL is taken.
     Rule(
         "kl ≥ 2(1 − intersection)²",

@@ -115,7 +115,7 @@ def score_classification(
 
 
 def has_both_classes(relevant: NDArray) -> NDArray:
-    return relevant.any(axis=1) & ~relevant.all(axis=1)
+    return np.logical_and(relevant.any(axis=1), ~relevant.all(axis=1))
 
 
 def ranking_metrics(relevant: NDArray, S: NDArray) -> dict[str, float]:

@@ -1,11 +1,15 @@
 """Reading anyone's scores: a table with the columns dataset, method, metric and value."""
 
+import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from leaml_cli.datasets.readers.opening import DELIMITERS, check_file, open_text
+from leaml_cli.datasets.readers.spelling import is_gap, tidy
 from leaml_cli.errors import InputError
 from leaml_cli.evaluation.metrics import known_metric
 from leaml_cli.evaluation.scores import Score
@@ -25,7 +29,6 @@ _SYNONYMS = {
     "run": "split",
     "seed": "split",
 }
-_GAPS = {"", "-", "--", "–", "—", "?", "na", "n/a", "#n/a", "nan", "none", "null"}
 # A figure as papers print it: 0.123, 12.3%, 0.123±0.004, 0.123(2).
 _FIGURE = re.compile(
     r"(?P<number>[+-]?(?:(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d{1,3})?|inf(?:inity)?))(?P<percent>%?)"
@@ -37,10 +40,18 @@ Row = tuple[int, Sequence[str]]
 
 def read_scores(path: Path, source: str | None = None) -> list[Score]:
     """The scores in a file; with `source`, only those that its source column credits so."""
-    import csv
+    check_file(path)
+    with open_text(path, advice="Save it as CSV in UTF-8.") as file:
+        lines = file.readlines()
 
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        return _scores(enumerate(csv.reader(file), 1), str(path), source)
+    def rows(delimiter: str) -> Iterator[Row]:
+        return enumerate(csv.reader(lines, delimiter=delimiter, skipinitialspace=True), 1)
+
+    try:
+        headed = (d for d in DELIMITERS if any(_header(cells) for _, cells in islice(rows(d), 50)))
+        return _scores(rows(next(headed, ",")), str(path), source)
+    except csv.Error as error:
+        raise InputError(f"{path} is not a table: {error}.") from None
 
 
 def frame_scores(frame: "DataFrame", name: str) -> list[Score]:
@@ -55,10 +66,12 @@ def _scores(rows: Iterable[Row], name: str, source: str | None = None) -> list[S
     seen: dict[tuple[str, ...], int] = {}
     scores = []
     for line, record in records:
-        if (text := "".join(record["value"].casefold().split())) in _GAPS:
+        if is_gap(text := "".join(record["value"].casefold().split())):
             continue
         if empty := [column for column in _NEEDED if not record[column]]:
-            raise InputError(f"{name}, row {line}: the {empty[0]} is empty. Fill it in on every row.")
+            raise InputError(
+                f"{name}, row {line}: the {empty[0]} is empty. Fill it in on every row."
+            )
         if several and record["source"]:
             record["method"] += f" [{record['source']}]"
         record["metric"] = known_metric(record["metric"]) or record["metric"]
@@ -71,7 +84,7 @@ def _scores(rows: Iterable[Row], name: str, source: str | None = None) -> list[S
                 f"{name}, rows {first} and {line}: both give {metric} for {method} on {dataset}. "
                 "Remove one, or tell them apart in a column named split."
             )
-        if (figure := _FIGURE.fullmatch(text.replace("−", "-"))) is None:
+        if (figure := _FIGURE.fullmatch(text)) is None:
             raise InputError(f"{name}, row {line}: the value {record['value']!r} is not a number.")
         number = Decimal(figure["number"].replace(",", ".")).scaleb(-2 if figure["percent"] else 0)
         decimals = -int(number.as_tuple().exponent) if number.is_finite() else None
@@ -82,13 +95,26 @@ def _scores(rows: Iterable[Row], name: str, source: str | None = None) -> list[S
 
 
 def _records(rows: Iterator[Row], name: str) -> Iterator[tuple[int, dict[str, str]]]:
-    for _, cells in rows:
-        header = [re.sub(r"[\s_-]", "", cell.casefold()) for cell in cells]
-        header = [_SYNONYMS.get(h, h) for h in header]
-        if set(_NEEDED) <= set(header):
-            break
-    else:
+    if not (header := next(filter(None, (_header(cells) for _, cells in rows)), None)):
         raise InputError(f"{name} needs the columns {', '.join(_NEEDED)}.")
+    for column in (*_NEEDED, "split"):
+        if header.count(column) > 1:
+            raise InputError(
+                f"{name} has {header.count(column)} columns for the {column}. Keep one."
+            )
     for line, cells in rows:
-        record = dict.fromkeys((*_NEEDED, "split", "source"), "")
-        yield line, record | {h: unguard_formula(" ".join(c.split())) for h, c in zip(header, cells)}
+        if any(cell.strip() for cell in cells[len(header) :]):
+            raise InputError(
+                f"{name}, row {line} has more cells than the header. Quote a value with a comma."
+            )
+        if not (_header(cells) or "".join(cells[:1]).startswith("#")):
+            texts = (unguard_formula(" ".join(tidy(cell).split())) for cell in cells)
+            record = dict.fromkeys((*_NEEDED, "split", "source"), "")
+            yield line, record | dict(zip(header, texts, strict=False))
+
+
+def _header(cells: Sequence[str]) -> list[str] | None:
+    """The columns' meanings, if this row names all that are needed."""
+    names = [re.sub(r"[\W_]", "", cell.casefold()) for cell in cells]
+    names = [name if _SYNONYMS.get(name) in names else _SYNONYMS.get(name, name) for name in names]
+    return names if set(_NEEDED) <= set(names) else None

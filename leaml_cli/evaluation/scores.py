@@ -72,12 +72,12 @@ class Grid:
     @cached_property
     def ranked(self) -> NDArray:
         """Which methods are ranked."""
-        return self.splits.any(axis=0) & [name not in self.unranked for name in self.methods]
+        return (self.splits.sum(axis=0) > 0) & [name not in self.unranked for name in self.methods]
 
     @cached_property
     def complete(self) -> NDArray:
         """Which data sets they are ranked on."""
-        return self.splits[:, self.ranked].all(axis=1) & self.ranked.any()
+        return np.logical_and(self.splits[:, self.ranked].all(axis=1), self.ranked.any())
 
     @property
     def shape(self) -> tuple[int, int]:

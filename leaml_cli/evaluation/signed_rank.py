@@ -30,7 +30,9 @@ class Posterior:
         return "win" if self.win > self.lose else "lose"
 
 
-def signed_rank(gains: ArrayLike, rope: float, *, draws: int = DRAWS, seed: int = 0, slack: float = 1e-12) -> Posterior:
+def signed_rank(
+    gains: ArrayLike, rope: float, *, draws: int = DRAWS, seed: int = 0, slack: float = 1e-12
+) -> Posterior:
     """Test one method's gain over another on each data set. A positive gain is better.
 
     Gains within `rope` of zero are of no practical use. A sum of two gains that is within

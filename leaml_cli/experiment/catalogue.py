@@ -59,7 +59,7 @@ def resolved_params(cls: type, given: Mapping[str, Any], seed: int) -> dict[str,
         for name in sorted(params.keys() - accepted):
             raise InputError(f"Unknown parameter {name!r}. {suggest(name, accepted)}")
     try:
-        model = cls(**params)
+        model: Any = cls(**params)
         if cls.__module__.startswith("sklearn."):
             model._validate_params()
     except Exception as error:

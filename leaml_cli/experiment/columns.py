@@ -79,7 +79,10 @@ def make_columns(file: ConfigFile) -> list[Column]:
 def _from_files(entry: MethodEntry, file: ConfigFile) -> Column:
     assert entry.files
     files = PredictionFiles(file.folder, entry.files, entry.threshold, entry.normalise)
-    files.check(len(file.config.datasets) * max(1, len(file.config.binarise)), file.config.splits)
+    config = file.config
+    files.check(
+        len(config.datasets) * max(1, len(config.binarise)), config.splits, config.task == "mll"
+    )
     record = MethodRecord(name=entry.label or entry.name, method=entry.files, origin="user")
     return Column(record, files, source_digest([PredictionFiles.__module__]))
 
@@ -114,7 +117,9 @@ def _fitted(entry: MethodEntry, file: ConfigFile, ambiguous: bool) -> Iterator[C
             name=f"{label} ({spell(swept)})" if swept else label,
             method=chosen.method,
             params={name: value for name, value in step.params.items() if name not in grid},
-            origin=chosen.cls.origin if chosen.shipped and issubclass(chosen.cls, Method) else "user",
+            origin=chosen.cls.origin
+            if chosen.shipped and issubclass(chosen.cls, Method)
+            else "user",
             truth="tuned" if entry.tune and entry.tune.use_truth else "unused",
             sweep_of=label if swept else None,
             swept=swept,
@@ -151,7 +156,10 @@ def _with_learners(columns: list[Column], file: ConfigFile) -> Iterator[Column]:
         for column in (*columns, reference):
             if isinstance(column.recipe, Recipe):
                 old = column.record
-                names = {"name": old.name + suffix, "sweep_of": old.sweep_of and old.sweep_of + suffix}
+                names = {
+                    "name": old.name + suffix,
+                    "sweep_of": old.sweep_of and old.sweep_of + suffix,
+                }
                 yield replace(
                     column,
                     record=old.model_copy(update=names),

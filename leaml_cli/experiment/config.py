@@ -37,6 +37,10 @@ def _entries(value: Any) -> Any:
     return [item if isinstance(item, dict) else {"name": item} for item in _listed(value)]
 
 
+def _keys(section: type[BaseModel]) -> list[str]:
+    return [field.alias or name for name, field in section.model_fields.items()]
+
+
 def _metric(name: Any) -> Any:
     return resolve(name, METRICS, "metric") if isinstance(name, str) else name
 
@@ -188,10 +192,6 @@ _SECTIONS: dict[str | int, type[BaseModel]] = {
     "split": Split,
     "binarise": Binariser,
 }
-
-
-def _keys(section: type[BaseModel]) -> list[str]:
-    return [field.alias or name for name, field in section.model_fields.items()]
 
 
 def _explain(error: ErrorDetails, document: Document) -> str:

@@ -17,11 +17,6 @@ def digest(*values: Any) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 def source_digest(
     modules: Iterable[str], root: Path | None = None, within: str = "", skip: tuple[str, ...] = ()
 ) -> str:

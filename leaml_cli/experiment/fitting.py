@@ -131,7 +131,7 @@ def run_job(job: Job) -> Output | str:
     except InputError as error:
         return str(error)
     except (Exception, SystemExit) as error:
-        return _describe(error, job.folder)
+        return describe(error, job.folder)
     return replace(output, seconds=seconds, notes=notes)
 
 
@@ -209,7 +209,7 @@ def _validate(recipe: Recipe, search: Search, inputs: Inputs) -> float:
     return float(np.ma.masked_invalid(values).mean() if np.isfinite(values).any() else np.nan)
 
 
-def _describe(error: BaseException, folder: Path | None) -> str:
+def describe(error: BaseException, folder: Path | None) -> str:
     """The error in a line, with its place in the user's code if it passed through there."""
     text = f"{type(error).__name__}: {error}"
     frames = traceback.extract_tb(error.__traceback__)

@@ -96,7 +96,9 @@ def _step_identity(step: Step) -> Any:
     return step.cls.__module__, step.cls.__qualname__, step.params, step.scale, step.normalise
 
 
-def _picked(asked: Iterable[str], groups: dict[str, tuple[str | None, ...]], kind: str) -> set[str]:
+def _picked(
+    asked: Iterable[str], groups: Mapping[str, tuple[str | None, ...]], kind: str
+) -> set[str]:
     """The names asked for. One that is no name itself may be that of a group, such as a sweep."""
     known = dict.fromkeys([*groups, *(g for of in groups.values() for g in of if g)])
     picked: set[str] = set()

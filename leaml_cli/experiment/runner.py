@@ -19,7 +19,13 @@ from leaml_cli.experiment.plan import Cell, Plan
 from leaml_cli.experiment.prediction_files import PredictionFiles
 from leaml_cli.experiment.store import Store
 from leaml_cli.experiment.subjects import Loaded, obtain
-from leaml_cli.experiment.workers import Cluster, Processes, WorkerDiedError, Workers, available_memory
+from leaml_cli.experiment.workers import (
+    Cluster,
+    Processes,
+    WorkerDiedError,
+    Workers,
+    available_memory,
+)
 
 
 @dataclass(frozen=True)
@@ -171,7 +177,9 @@ class Runner:
         assert isinstance(recipe, Recipe)
         inputs = self._data[cell.subject.name].inputs(cell.split, with_truth=uses_truth)
         folder = None if recipe.shipped else self.plan.folder.resolve()
-        return Job(cloudpickle.dumps(recipe), inputs, 1 if self.resources.scheduler else threads, folder)
+        return Job(
+            cloudpickle.dumps(recipe), inputs, 1 if self.resources.scheduler else threads, folder
+        )
 
     def _retry(self, cell: Cell, queue: deque[Cell], retried: set[str]) -> None:
         if cell.key in retried:

@@ -62,5 +62,7 @@ class Split(BaseModel):
             test = np.sort(np.array_split(order, self.folds)[fold])
             train = np.setdiff1d(order, test)
         if not (len(train) and len(test)):
-            raise InputError(f"The split leaves {len(train)} rows to train and {len(test)} to test.")
+            raise InputError(
+                f"The split leaves {len(train)} rows to train and {len(test)} to test."
+            )
         return Rows(train, test)

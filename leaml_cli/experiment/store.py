@@ -83,7 +83,9 @@ class Store:
             datasets[dataset] = cell.subject.named(summary.dataset)
             notes = [*cell.notes, *summary.notes, *summary.metric_notes]
             cells.append(
-                CellRecord(dataset=dataset, method=method, split=cell.split, key=cell.key, notes=notes)
+                CellRecord(
+                    dataset=dataset, method=method, split=cell.split, key=cell.key, notes=notes
+                )
             )
             rows.writerows(
                 [guard_formula(dataset), guard_formula(method), cell.split, metric, float(value)]

@@ -10,7 +10,7 @@ from leaml_cli.numerics.matrices import DENSE_ROWS, blocks, compact, dense, row_
 
 
 def local_grams(
-    X: Matrix, neighbours: Array, queries: Matrix | None = None
+    X: Matrix, neighbours: Array, queries: Matrix | None = None, budget: int = 2**18
 ) -> Iterator[tuple[slice, Array]]:
     """Blocks of rows i, each with G_i[a, b] = (x_a - q_i)·(x_b - q_i) over i's k neighbours."""
     X = compact(X)
@@ -18,11 +18,11 @@ def local_grams(
     if sparse.issparse(X) and queries is None and n <= min(DENSE_ROWS, 4 * k * k):
         # Such large neighbourhoods overlap so much that one table of products is cheaper.
         products = dense(X @ X.T)
-        for rows in blocks(m, k * k, 2**18):
+        for rows in blocks(m, k * k, budget):
             yield rows, _looked_up(products, np.arange(m)[rows, None], neighbours[rows])
         return
     centres = X if queries is None else stored_like(queries, X)
-    for rows in blocks(m, k * max(k, row_size(X)), 2**18):
+    for rows in blocks(m, k * max(k, row_size(X)), budget):
         owners = np.repeat(np.arange(rows.start, rows.stop), k)
         yield rows, _grams(X[neighbours[rows].ravel()] - centres[owners], k)
 

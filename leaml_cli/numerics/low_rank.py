@@ -43,7 +43,7 @@ def kernel_factor(X: Matrix, rank: int) -> tuple[Array, KernelMap]:
     factor = np.empty((min(n, rank), n))
     missed, pivots = np.ones(n), np.empty(0, np.intp)
     while (r := len(pivots)) < len(factor) and missed.sum() > max(_NEGLIGIBLE_TRACE, 1e-7 * n):
-        count = min(_PIVOTS_AT_ONCE, len(factor) - r, np.count_nonzero(missed))
+        count = min(_PIVOTS_AT_ONCE, len(factor) - r, int(np.count_nonzero(missed)))
         drawn = random.choice(n, count, replace=False, p=missed / missed.sum())
         rows = rbf_kernel(X, width, X[drawn])
         rows -= factor[:r, drawn].T @ factor[:r]

@@ -79,3 +79,11 @@ def unit_variance(X: Matrix) -> Matrix:
     varies &= squares > 0
     scale = varies * np.sqrt((n - 1) / np.where(varies, squares, 1))
     return compact(X * scale)
+
+
+def for_trees(X: Matrix) -> Matrix:
+    """X in the types that scikit-learn's trees take."""
+    X = X.astype(np.float32)
+    if isinstance(X, sparse.csr_array):
+        X.indices, X.indptr = sparse.safely_cast_index_arrays(X, np.int32)
+    return X

@@ -42,7 +42,11 @@ class Section:
 
 def sections(study: Study, control: str | None, rope: float | None, alpha: float) -> list[Section]:
     grids, run = [study.grid(metric) for metric in study.metrics], study.run
-    found = [Section("Data sets", tables=[provenance.dataset_table(study, run.manifest)])] if run else []
+    found = (
+        [Section("Data sets", tables=[provenance.dataset_table(study, run.manifest)])]
+        if run
+        else []
+    )
     found.append(Section("Results", tables=[ranked_table(study, name) for name in study.metrics]))
     try:
         found += _tests(Significance.of(study, (), control, rope, alpha))
@@ -71,7 +75,10 @@ def rank_picture(tests: Significance, grid: Grid, control: str | None = None) ->
         name, figure = "nemenyi", rank_diagram(ranks, tests.nemenyi(grid))
         test = "Nemenyi"
     else:
-        name, figure = "bonferroni-dunn", rank_diagram(ranks, tests.bonferroni_dunn(grid), label(control))
+        name, figure = (
+            "bonferroni-dunn",
+            rank_diagram(ranks, tests.bonferroni_dunn(grid), label(control)),
+        )
         test = f"Bonferroni-Dunn around {control}"
     caption = f"{heading(grid.metric)}: {test}, on {grid.shape[0]} data sets."
     return Picture(f"{name}-{grid.metric.name}", caption, figure)

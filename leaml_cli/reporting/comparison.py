@@ -105,7 +105,9 @@ class Comparison:
         return Cell(dataset, method, printed, ours, verdict, nearest, remarks)
 
     def _alternatives(self, dataset: str, method: str, printed: Score) -> Iterator[Explanation]:
-        for convention, scores in self.derived.alternatives.get(dataset, {}).get(method, {}).items():
+        for convention, scores in (
+            self.derived.alternatives.get(dataset, {}).get(method, {}).items()
+        ):
             if (value := scores.get(printed.metric)) is None:
                 continue
             moves = printed.metric == "coverage" and value > 0

@@ -88,7 +88,9 @@ def _summary(comparison: Comparison, cells: list[Cell]) -> Table:
             for ours, printed in (pairing.datasets | pairing.methods).items()
             if ours != printed
         ),
-        *comparison.study.only(methods=[m for m in pairing.methods if m in comparison.study.methods]).legend(),
+        *comparison.study.only(
+            methods=[m for m in pairing.methods if m in comparison.study.methods]
+        ).legend(),
         *comparison.derived.notes,
     ]
     if manifest.task == "mll" and manifest.config.get("split", {}).get("kind") != "paper":

@@ -89,7 +89,9 @@ def _rescored(predictions: Predictions) -> Iterator[tuple[str, Scores]]:
         yield "transposed", conventions.transposed(truth > 0, scores)
 
 
-def _uniform_rows(pairing: Pairing, dataset: str, example: Predictions) -> Iterator[tuple[str, int]]:
+def _uniform_rows(
+    pairing: Pairing, dataset: str, example: Predictions
+) -> Iterator[tuple[str, int]]:
     printed = [
         score
         for score in pairing.paper.scores
@@ -116,6 +118,6 @@ def _refit(pairing: Pairing, dataset: str, derived: Derived) -> None:
     derived.yardstick[dataset] = score_distributions(D, held_out_distributions(X, L, D))
     for record in pairing.run.manifest.methods:
         if record.method == "LP" and (known := derived.alternatives[dataset].get(record.name)):
-            P = LP(**record.params | {"output": "softmax"}).fit_transform(X, L)
+            P = LP(**record.params).set_params(output="softmax").fit_transform(X, L)
             known["softmax output"] = score_distributions(D, P)
             known["softmax output, reversed KL"] = {"kl": conventions.reversed_kl(D, P)}

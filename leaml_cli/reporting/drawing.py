@@ -46,7 +46,11 @@ def styled() -> Iterator[None]:
         yield
     for warning in caught:
         lacking = "missing from font" in str(warning.message)
-        note("The PDF figures' font lacks some letters: use the SVG." if lacking else str(warning.message))
+        note(
+            "The PDF figures' font lacks some letters: use the SVG."
+            if lacking
+            else str(warning.message)
+        )
 
 
 def saved(figure: Figure, form: str) -> bytes:
@@ -76,7 +80,9 @@ class Sheet:
         style = {"color": INK} | style
         self.figure.text(x, baseline, text, ha=align, transform=self.points, **style)
 
-    def lines(self, paths: Sequence[Sequence[Point]], colour: str = INK, width: float = 0.8) -> None:
+    def lines(
+        self, paths: Sequence[Sequence[Point]], colour: str = INK, width: float = 0.8
+    ) -> None:
         lines = LineCollection(paths, colors=colour, linewidths=width, transform=self.points)
         self.figure.add_artist(lines)
 

@@ -62,7 +62,10 @@ def _csv(tables: Sequence[Table]) -> str:
         for record in table.records
     ]
     columns = list(dict.fromkeys(column for record in records for column in record))
-    rows = [columns, *([record.get(column) for column in columns] for record in records)]
+    rows: list[Sequence[object]] = [
+        columns,
+        *([record.get(column) for column in columns] for record in records),
+    ]
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(map(_field, row) for row in rows if row)
     return text.getvalue()

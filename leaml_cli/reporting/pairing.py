@@ -21,7 +21,9 @@ class Pairing:
         if manifest.task != paper.task:
             return cls(paper, run, {}, {})
         printed_datasets = {score.dataset for score in paper.scores}
-        printed_methods = {score.method: score.method for score in paper.scores} | {**paper.variants}
+        printed_methods = {score.method: score.method for score in paper.scores} | {
+            **paper.variants
+        }
         datasets = {
             record.name: printed
             for record in manifest.datasets

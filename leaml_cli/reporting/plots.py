@@ -31,7 +31,7 @@ def error_against_time(errors: Grid, times: Grid, labels: Mapping[str, str]) -> 
     names = [labels[errors.methods[j]] for j in order]
     figure, (axes,) = _panels(1, names, size=(4.8, 3.3))
     for j in order:
-        axes.plot(seconds[j], error[j], ls="", markersize=7, **_look(j))
+        axes.plot(seconds[j], error[j], ls="", markersize=7, **_look(int(j)))
     axes.set(xscale="log", xlabel="Seconds (geometric mean)", ylabel=heading(errors.metric))
     if np.ptp(np.log10(seconds[columns])) < 1.5:
         axes.set_xlim(seconds[columns].min() / 3, seconds[columns].max() * 3)

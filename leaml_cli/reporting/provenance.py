@@ -55,7 +55,9 @@ def making(study: Study, manifest: Manifest) -> list[Table]:
 
 
 def config_text(manifest: Manifest) -> str:
-    return yaml.safe_dump(manifest.config, sort_keys=False, allow_unicode=True, default_flow_style=None)
+    return yaml.safe_dump(
+        manifest.config, sort_keys=False, allow_unicode=True, default_flow_style=None
+    )
 
 
 def _words(name: str, caption: str, header: list[str], rows: Iterable[Sequence[str]]) -> Table:

@@ -53,7 +53,9 @@ def heading(metric: Metric, short: bool = False) -> str:
 def gap_notes(grid: Grid) -> list[str]:
     """What the ranks and tests were computed on, if not on everything."""
     notes = []
-    if empty := [m for m, splits in zip(grid.methods, grid.splits.T, strict=True) if not splits.any()]:
+    if empty := [
+        m for m, splits in zip(grid.methods, grid.splits.T, strict=True) if not splits.any()
+    ]:
         notes.append(f"Not ranked, for want of any value: {listing(empty)}.")
     gaps = []
     for i in np.flatnonzero(~grid.complete):

@@ -216,7 +216,10 @@ def _bayesian(tests: Significance) -> Table:
         header=["Against", *(heading(grid.metric, short=True) for grid in tests.grids)],
         rows=rows,
         records=records,
-        notes=[f"A win means that {tests.control} is better. {DRAWS:,} draws.", _independence(tests)],
+        notes=[
+            f"A win means that {tests.control} is better. {DRAWS:,} draws.",
+            _independence(tests),
+        ],
     )
 
 

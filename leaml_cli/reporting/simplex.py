@@ -46,7 +46,10 @@ def simplex_plots(posteriors: Mapping[str, Posterior]) -> Figure:
     sheet.figure.add_artist(image)
     sheet.lines(borders, GREY, 0.5)
     sheet.lines(outlines, width=0.6)
-    sheet.dots([_mean_point(outline, p) for outline, p in zip(outlines, posteriors.values(), strict=True)], "#d9480f")
+    sheet.dots(
+        [_mean_point(outline, p) for outline, p in zip(outlines, posteriors.values(), strict=True)],
+        "#d9480f",
+    )
     return sheet.figure
 
 

@@ -93,7 +93,9 @@ class Study:
 
     def only(self, datasets: Iterable[str] = (), methods: Iterable[str] = ()) -> Self:
         """The named data sets and methods, in that order. Naming none means all."""
-        rows = dict.fromkeys(resolve(n, self.datasets, "data set") for n in datasets or self.datasets)
+        rows = dict.fromkeys(
+            resolve(n, self.datasets, "data set") for n in datasets or self.datasets
+        )
         columns = dict.fromkeys(resolve(n, self.methods, "method") for n in methods or self.methods)
         scores = [s for s in self.scores if s.dataset in rows and s.method in columns]
         if not scores:

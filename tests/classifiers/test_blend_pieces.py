@@ -174,7 +174,7 @@ def test_threshold_rises_only_for_clear_evidence_and_at_a_small_cost(random):
     misleading = np.where(Y == 1, 0.1, P)
     raised = cautious_threshold(P, misleading, Y)
     assert raised > 0.5
-    assert (Y != (raised <= P)).sum() <= 1.02 * (Y != (P >= 0.5)).sum()
+    assert ((raised <= P) != Y).sum() <= 1.02 * ((P >= 0.5) != Y).sum()
     assert cautious_threshold(P[:5], misleading[:5], Y[:5]) == 0.5
 
 

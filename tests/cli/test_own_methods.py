@@ -21,7 +21,9 @@ X, D = example()[FEATURES].to_numpy(), example()[LABELS].to_numpy()
 
 
 def write_method(project, body, top=""):
-    project.write("my.py", f"{top}\nclass Mine:\n    def fit_transform(self, X, L):\n        {body}\n")
+    project.write(
+        "my.py", f"{top}\nclass Mine:\n    def fit_transform(self, X, L):\n        {body}\n"
+    )
 
 
 def predictions(project, method):
@@ -69,7 +71,12 @@ def test_a_method_that_prints_and_writes_to_its_input_harms_no_other(project):
 
 def test_scikit_learn_estimators_classify(project):
     logical_example().to_csv("mine.csv", index=False)
-    classes = ["linear_model:LogisticRegression", "tree:DecisionTreeClassifier", "svm:SVR", "svm:SVC"]
+    classes = [
+        "linear_model:LogisticRegression",
+        "tree:DecisionTreeClassifier",
+        "svm:SVR",
+        "svm:SVC",
+    ]
     methods = [{"name": name.split(":")[1], "class": f"sklearn.{name}"} for name in classes]
     project.config([*methods, "Prior"], task="mll", split=HALVES)
     project.run()

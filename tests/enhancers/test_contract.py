@@ -18,7 +18,10 @@ pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 X, L = labelled()
 AWKWARD = {
     "rows with no label and with all": (X, np.vstack([np.zeros(4), np.ones(4), L[2:]])),
-    "labels that no row has and that all have": (X, np.column_stack([L, 0 * L[:, 0], 1 + 0 * L[:, 0]])),
+    "labels that no row has and that all have": (
+        X,
+        np.column_stack([L, 0 * L[:, 0], 1 + 0 * L[:, 0]]),
+    ),
     "no label at all": (X, 0 * L),
     "one label": (X, L[:, :1]),
     "one feature": (X[:, :1], L),

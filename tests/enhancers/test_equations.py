@@ -7,7 +7,21 @@ from scipy import special
 from scipy.optimize import minimize
 from scipy.spatial.distance import cdist
 
-from leaml_cli.enhancers import FCM, GLLE, KM, LDML, LDMLR, LEAML, LESC, LP, MDLRML, ML, PLEA, Softmax, Uniform
+from leaml_cli.enhancers import (
+    FCM,
+    GLLE,
+    KM,
+    LDML,
+    LDMLR,
+    LEAML,
+    LESC,
+    LP,
+    MDLRML,
+    ML,
+    PLEA,
+    Softmax,
+    Uniform,
+)
 from tests.numerics import literal
 from tests.numerics.samples import labelled
 
@@ -70,7 +84,11 @@ def laplacian(Z, k, width):
 
 KERNEL_METHODS = {
     "GLLE": (GLLE, {}, lambda Z: 0.01 * laplacian(Z, 20, 10)),
-    "GLLE as in its paper": (GLLE, {"k": None, "width": 1.0}, lambda Z: 0.01 * laplacian(Z, c + 1, 1)),
+    "GLLE as in its paper": (
+        GLLE,
+        {"k": None, "width": 1.0},
+        lambda Z: 0.01 * laplacian(Z, c + 1, 1),
+    ),
     "LESC": (LESC, {}, lambda Z: literal.cost(literal.low_rank_representation(Z, 0.1))),
 }
 
@@ -93,7 +111,10 @@ def test_kernel_methods_stop_where_scipys_lbfgs_does(name):
         F = K @ theta.reshape(-1, c)
         return np.sum((F - labels) ** 2 + F * (G @ F)), 2 * (K.T @ (F - labels + G @ F)).ravel()
 
-    start, options = np.random.default_rng(0).random(401 * c), {"maxiter": 300, "maxcor": 20, "ftol": 0}
+    start, options = (
+        np.random.default_rng(0).random(401 * c),
+        {"maxiter": 300, "maxcor": 20, "ftol": 0},
+    )
     theta = minimize(objective, start, jac=True, method="L-BFGS-B", options=options).x
     expected = softmax(K @ theta.reshape(-1, c))
     converged = softmax(np.linalg.solve(np.eye(400) + G, labels))

@@ -63,7 +63,11 @@ def test_rounding_excuses_just_what_it_can():
 
 @pytest.mark.parametrize(
     ("values", "rule"),
-    [({"cosine": 1.02}, "0 ≤ cosine ≤ 1"), ({"kl": -0.01}, "kl ≥ 0"), ({"hamming": 7}, "0 ≤ hamming ≤ 1")],
+    [
+        ({"cosine": 1.02}, "0 ≤ cosine ≤ 1"),
+        ({"kl": -0.01}, "kl ≥ 0"),
+        ({"hamming": 7}, "0 ≤ hamming ≤ 1"),
+    ],
 )
 def test_ranges(values, rule):
     assert broken(**values) == [rule]

@@ -11,7 +11,7 @@ def labelled(rows=60, features=12, labels=4, seed=0):
     X = np.tanh(Z @ random.standard_normal((3, features)) / 2)
     X += 0.1 * random.standard_normal(X.shape)
     D = softmax(Z @ random.standard_normal((3, labels)), axis=1)
-    return X, (D > 1 / labels).astype(float)
+    return X, (1 / labels < D).astype(float)
 
 
 def words(rows=80, features=120, seed=0):

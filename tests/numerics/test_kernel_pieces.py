@@ -24,7 +24,9 @@ def test_the_kernel_matches_its_formula(rows, store):
     assert width == pytest.approx(pdist(rows).mean())
     assert_allclose(rbf_kernel(store(rows), width), literal.kernel(rows), atol=1e-8)
     new = rows[:5] + 0.25
-    assert_allclose(rbf_kernel(store(rows), width, store(new)), literal.kernel(rows, new), atol=1e-8)
+    assert_allclose(
+        rbf_kernel(store(rows), width, store(new)), literal.kernel(rows, new), atol=1e-8
+    )
     assert_allclose(kernel_operator(store(rows)), literal.kernel(rows), atol=1e-5)
 
 
@@ -49,7 +51,9 @@ def test_a_rank_that_is_too_low_is_noted_with_what_it_misses():
 @pytest.mark.parametrize("rows", [X, words(200, 60)])
 def test_unit_variance_is_the_z_score_but_for_its_mean(rows):
     scaled = dense(unit_variance(np.column_stack([rows, np.full(len(rows), 0.1)])))
-    assert_allclose(scaled[:, :-1] - scaled[:, :-1].mean(axis=0), literal.z_scores(rows), atol=1e-12)
+    assert_allclose(
+        scaled[:, :-1] - scaled[:, :-1].mean(axis=0), literal.z_scores(rows), atol=1e-12
+    )
     assert not scaled[:, -1].any()
 
 
@@ -57,7 +61,9 @@ def test_unit_variance_is_the_z_score_but_for_its_mean(rows):
 @pytest.mark.parametrize("rows", [X, labelled(20, 30)[0], words(200, 60)])
 def test_low_rank_representation_matches_the_authors_iteration(rows, beta):
     U, S = low_rank_representation(unit_variance(rows), beta)
-    assert_allclose(U @ S.T, literal.low_rank_representation(literal.z_scores(rows), beta), atol=2e-3)
+    assert_allclose(
+        U @ S.T, literal.low_rank_representation(literal.z_scores(rows), beta), atol=2e-3
+    )
 
 
 def test_lbfgs_takes_scipys_steps():
@@ -71,7 +77,9 @@ def test_lbfgs_takes_scipys_steps():
     b *= (b.T @ H @ b).item() / np.linalg.norm(b) ** 3
     options = {"maxiter": 25, "maxcor": 20, "ftol": 0, "gtol": 0}
     expected = minimize(objective, np.zeros(80), jac=True, method="L-BFGS-B", options=options).x
-    assert_allclose(descent.lbfgs(H.__matmul__, b, np.zeros_like(b), 25)[:, 0], expected, atol=1e-10)
+    assert_allclose(
+        descent.lbfgs(H.__matmul__, b, np.zeros_like(b), 25)[:, 0], expected, atol=1e-10
+    )
     assert np.abs(expected - np.linalg.solve(H, b[:, 0])).max() > 1e-6
 
 

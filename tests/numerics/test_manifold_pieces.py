@@ -37,7 +37,9 @@ def test_duplicate_rows_get_finite_weights_and_never_their_own():
     assert not W.diagonal().any()
 
 
-@pytest.mark.parametrize("rows", [X, np.repeat(X[:15], 4, axis=0), words() * np.linspace(1, 2, 120)])
+@pytest.mark.parametrize(
+    "rows", [X, np.repeat(X[:15], 4, axis=0), words() * np.linspace(1, 2, 120)]
+)
 def test_alignment_matches_the_equations_and_is_semi_definite(rows):
     B = tangent_alignment(rows, 8, 3).toarray()
     assert_allclose(B, literal.alignment(rows, 8, 3), atol=1e-8)
@@ -48,7 +50,9 @@ def test_alignment_matches_the_equations_and_is_semi_definite(rows):
 def test_the_embedding_is_scikit_learns(rows):
     points = labelled(rows)[0]
     U = smallest_eigenvectors(ReconstructionCost(reconstruction_weights(points, 8, ridge=1e-3)), 3)
-    expected, _ = locally_linear_embedding(points, n_neighbors=8, n_components=3, eigen_solver="dense")
+    expected, _ = locally_linear_embedding(
+        points, n_neighbors=8, n_components=3, eigen_solver="dense"
+    )
     assert_allclose(np.abs(U.T @ expected), np.eye(3), atol=1e-4)
 
 
@@ -82,11 +86,17 @@ def test_an_arbitrary_embedding_is_noted():
 
 
 def test_largest_eigenvectors_come_largest_first():
-    assert_allclose(np.abs(largest_eigenvectors(sparse.diags_array([1.0, 5, 2, 4]), 2)), np.eye(4)[:, [1, 3]], atol=1e-12)
+    assert_allclose(
+        np.abs(largest_eigenvectors(sparse.diags_array([1.0, 5, 2, 4]), 2)),
+        np.eye(4)[:, [1, 3]],
+        atol=1e-12,
+    )
 
 
 @pytest.mark.parametrize("upper", [np.inf, 2.0])
-@pytest.mark.parametrize("form", [literal.cost, ReconstructionCost, lambda W: sparse.csr_array(literal.cost(W))])
+@pytest.mark.parametrize(
+    "form", [literal.cost, ReconstructionCost, lambda W: sparse.csr_array(literal.cost(W))]
+)
 def test_label_manifold_matches_bounded_least_squares(form, upper):
     W, Y = literal.weights(X, 5, 1e-3), 2 * L - 1
     found = label_manifold(form(W), Y, 1.0, upper, tolerance=1e-9)

@@ -28,7 +28,9 @@ def test_each_solver_reaches_the_optimum(solver, gate, intercept):
 def test_with_one_label_a_row_it_is_logistic_regression(monkeypatch, store, whitened):
     monkeypatch.setattr(maxent, "_MOST_WHITENED", whitened)
     classes = U.argmax(axis=1)
-    expected = LogisticRegression(C=1 / (0.01 * len(U)), fit_intercept=False, tol=1e-10).fit(U, classes)
+    expected = LogisticRegression(C=1 / (0.01 * len(U)), fit_intercept=False, tol=1e-10).fit(
+        U, classes
+    )
     model = fit_maxent(store(U), np.eye(3)[classes], ridge=0.01, intercept=False)
     assert_allclose(model.weights, expected.coef_.T, atol=1e-3)
 
@@ -39,5 +41,8 @@ def test_a_label_that_never_occurs_keeps_finite_weights():
 
 
 def test_a_row_that_clips_to_nothing_falls_back():
-    scores, labels = np.array([[3.0, -1, 1], [-1, 0, -2], [0, 0, 0]]), np.array([[1.0, 0, 0], [0, 1, 1], [0, 0, 0]])
+    scores, labels = (
+        np.array([[3.0, -1, 1], [-1, 0, -2], [0, 0, 0]]),
+        np.array([[1.0, 0, 0], [0, 1, 1], [0, 0, 0]]),
+    )
     assert_allclose(normalise(scores, labels), [[0.75, 0, 0.25], [0, 0.5, 0.5], [1 / 3] * 3])

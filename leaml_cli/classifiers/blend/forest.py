@@ -6,7 +6,7 @@ from sklearn import config_context
 from sklearn.tree import DecisionTreeRegressor
 
 from leaml_cli.arrays import Array, Matrix
-from leaml_cli.numerics.matrices import dense, from_rows
+from leaml_cli.numerics.matrices import dense, for_trees, from_rows
 
 _BAG_SHARE = 0.63
 _LARGEST_BAG = 4000
@@ -21,7 +21,7 @@ class Forest:
     """
 
     def __init__(self, X: Matrix, Y: Array, trees: int, random: np.random.Generator) -> None:
-        (n, q), X = Y.shape, _for_trees(X)
+        (n, q), X = Y.shape, for_trees(X)
         size = min(int(_BAG_SHARE * n), _LARGEST_BAG)
         self._trees, frequencies, labels = [], [], sparse.csr_array(Y)
         unseen = np.ones((n, trees))
@@ -43,17 +43,9 @@ class Forest:
     def __call__(self, X: Matrix) -> Array:
         """The (m, q) scores of new rows."""
         trees = len(self._trees)
-        return self._vote(_for_trees(X), np.full((X.shape[0], trees), 1 / trees))
+        return self._vote(for_trees(X), np.full((X.shape[0], trees), 1 / trees))
 
     def _vote(self, X: Matrix, weights: Array) -> Array:
         starts = np.cumsum([0] + [tree.node_count for tree in self._trees])
         leaves = np.column_stack([tree.apply(X) for tree in self._trees]) + starts[:-1]
         return dense(from_rows(leaves, weights, starts[-1]) @ self._frequencies)
-
-
-def _for_trees(X: Matrix) -> Matrix:
-    """X in the types that scikit-learn's trees take."""
-    X = X.astype(np.float32)
-    if isinstance(X, sparse.csr_array):
-        X.indices, X.indptr = sparse.safely_cast_index_arrays(X, np.int32)
-    return X

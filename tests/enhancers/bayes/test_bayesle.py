@@ -48,7 +48,9 @@ def test_recovers_the_scale_and_covers_the_truth(scale):
 def test_uses_features_that_help_and_is_not_misled_by_others():
     X, D = sample(signal=0.9)
     noise = np.random.default_rng(1).normal(size=(400, 300))
-    useful, useless, none = (kl(D, BayesLE().fit_transform(F, binarise(D))) for F in (X, noise, X * 0))
+    useful, useless, none = (
+        kl(D, BayesLE().fit_transform(F, binarise(D))) for F in (X, noise, X * 0)
+    )
     assert useful < 0.7 * none
     assert useless == pytest.approx(none, rel=0.05)
 

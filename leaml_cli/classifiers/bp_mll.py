@@ -1,0 +1,114 @@
+"""Backpropagation for multi-label learning."""
+
+import math
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+from scipy import sparse
+
+from leaml_cli.arrays import Array, Matrix
+from leaml_cli.classifiers.base import Classifier
+from leaml_cli.estimator import Count, NonNegative, Positive, Seed, method
+from leaml_cli.numerics.matrices import blocks, compact, dense
+
+
+@method
+class BPMLL(Classifier):
+    """A network with one hidden layer, trained to put a row's relevant labels above the others.
+
+    It learns a threshold for each row too. Features are mapped to [-1, 1], or only scaled if they
+    are sparse, since tanh saturates on large ones.
+
+    hidden: the hidden units, as a share of the features.
+    epochs: the passes over the training rows.
+    rate: the step for a single row. A batch takes its rows' summed step, over √batch.
+    decay: the share by which the weights shrink in an epoch of single rows.
+    batch: the rows in a step. The authors' is 1.
+    random_state: seeds the first weights and the order of the rows.
+    """
+
+    source = "Zhang and Zhou, TKDE 2006"
+
+    hidden: Annotated[float, Field(gt=0, le=100)] = 0.2
+    epochs: Count = 100
+    rate: Positive = 0.05
+    decay: NonNegative = 0.2
+    batch: Count = 64
+    random_state: Seed = 0
+
+    def _fit(self, X: Matrix, L: Array) -> None:
+        X, rng = compact(X), np.random.default_rng(self.random_state)
+        low, high = dense(X.min(axis=0)), dense(X.max(axis=0))
+        self.centre_ = None if sparse.issparse(X) else (low + high) / 2
+        reach = np.maximum(-low, high) if self.centre_ is None else (high - low) / 2
+        self.scale_ = np.divide(1, reach, out=np.zeros_like(reach), where=reach > 0)
+        units = math.ceil(round(self.hidden * X.shape[1], 9))
+        # Each layer's weights and biases.
+        self.layers_ = [
+            (
+                rng.normal(0, inputs**-0.5, (inputs, size)).astype(np.float32),
+                np.zeros(size, np.float32),
+            )
+            for inputs, size in ((X.shape[1], units), (units, L.shape[1]))
+        ]
+        inputs = self._inputs(X)
+        ranked = np.flatnonzero(np.ptp(L, axis=1))
+        self._train(inputs[ranked].astype(np.float32), L[ranked].astype(np.float32), rng)
+        outputs = self._forward(inputs)[1]
+        terms = np.column_stack([outputs, np.ones(len(L))])
+        self.to_threshold_ = np.linalg.lstsq(terms, row_thresholds(outputs, L))[0]
+
+    def _train(self, X: Matrix, L: Array, rng: np.random.Generator) -> None:
+        n, damping = len(L), self.batch**-0.5
+        (W1, b1), (W2, b2) = self.layers_
+        for _ in range(self.epochs):
+            order = rng.permutation(n)
+            for rows in blocks(n, 1, self.batch):
+                x = X[order[rows]]
+                h, o = self._forward(x)
+                at_output = self.rate * damping * loss_gradient(o, L[order[rows]]) * (1 - o**2)
+                at_hidden = at_output @ W2.T * (1 - h**2)
+                W2 -= h.T @ at_output
+                b2 -= at_output.sum(axis=0)
+                W1 -= x.T @ at_hidden
+                b1 -= at_hidden.sum(axis=0)
+            for array in (W1, b1, W2, b2):
+                array *= math.exp(-self.decay * damping)
+
+    def _inputs(self, X: Matrix) -> Matrix:
+        if self.centre_ is None:
+            return (sparse.csr_array(X) * self.scale_).tocsr()
+        return (dense(X) - self.centre_) * self.scale_
+
+    def _forward(self, X: Matrix) -> tuple[Array, Array]:
+        (W1, b1), (W2, b2) = self.layers_
+        hidden = np.tanh(X @ W1 + b1)
+        return hidden, np.tanh(hidden @ W2 + b2)
+
+    def _score(self, X: Matrix) -> Array:
+        return self._forward(self._inputs(X))[1]
+
+    def decide(self, scores: Array) -> Array:
+        thresholds = scores @ self.to_threshold_[:-1] + self.to_threshold_[-1]
+        return (scores >= thresholds[:, None]).astype(np.int8)
+
+
+def loss_gradient(o: Array, L: Array) -> Array:
+    """Of Σ exp(o_l - o_k) / (|R||N|) over relevant k and other l: a product of two sums."""
+    grown = np.exp(o)
+    relevant, other = L / grown, (1 - L) * grown
+    counts = L.sum(axis=1, keepdims=True)
+    slopes = other * relevant.sum(axis=1, keepdims=True) - relevant * other.sum(
+        axis=1, keepdims=True
+    )
+    return slopes / (counts * (L.shape[1] - counts))
+
+
+def row_thresholds(o: Array, L: Array) -> Array:
+    """For each row, the middle of the gap between outputs at which the fewest labels are wrong."""
+    order = np.argsort(-o, axis=1, kind="stable")
+    o, gains = (np.take_along_axis(a, order, axis=1) for a in (o, 2 * L - 1))
+    edges = np.column_stack([o[:, 0] + 0.1, (o[:, 1:] + o[:, :-1]) / 2, o[:, -1] - 0.1])
+    best = np.pad(gains.cumsum(axis=1), [(0, 0), (1, 0)]).argmax(axis=1)
+    return edges[np.arange(len(o)), best]

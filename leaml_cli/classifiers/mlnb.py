@@ -1,0 +1,148 @@
+"""Multi-label naive Bayes, on principal components that a genetic search selects."""
+
+import math
+from collections.abc import Callable
+from typing import Annotated
+
+import numpy as np
+from numpy.random import Generator
+from pydantic import Field
+
+from leaml_cli.arrays import Array, Matrix
+from leaml_cli.classifiers.base import Classifier
+from leaml_cli.estimator import Seed, method
+from leaml_cli.numerics.principal import principal_components
+
+_FOLDS = 10
+_POPULATION, _ELITES = 20, 2
+_CROSSOVER, _MUTATION = 0.8, 0.01
+_PATIENCE = 50
+_LEAST_VARIANCE = 1e-4  # of a component's own
+
+
+@method
+class MLNB(Classifier):
+    """Gaussian naive Bayes for each label. Its scores are log-odds, since posteriors saturate.
+
+    A class with fewer than two rows takes the variance of all rows, and with none their mean too.
+
+    share: the principal components to keep, as a share of the features.
+    generations: the most generations of the search. With 0, all those components are used.
+    random_state: seeds the folds and the search.
+    """
+
+    source = "Zhang, Peña and Robles, Information Sciences 2009"
+
+    share: Annotated[float, Field(gt=0, le=1)] = 0.3
+    generations: Annotated[int, Field(ge=0)] = 100
+    random_state: Seed = 0
+
+    def _fit(self, X: Matrix, L: Array) -> None:
+        self.projection_ = principal_components(X, math.ceil(round(self.share * X.shape[1], 9)))
+        self.spread_ = np.maximum(self.projection_(X).std(axis=0), 1e-100)
+        terms, rng = self._terms(X), np.random.default_rng(self.random_state)
+        self.mask_ = np.ones(len(self.spread_), bool)
+        if self.generations and len(L) > 1:
+            self.mask_ = _search(
+                _Folds(terms, L, rng).losses, len(self.mask_), self.generations, rng
+            )
+        weights, self.prior_ = naive_bayes(terms, L)
+        self.weights_, self.threshold_ = weights * self.mask_[:, None, None], 0.0
+
+    def _score(self, X: Matrix) -> Array:
+        return np.tensordot(self._terms(X), self.weights_) + self.prior_
+
+    def _terms(self, X: Matrix) -> Array:
+        """(n, components, 3): z², z and 1 for each standardised component z."""
+        Z = self.projection_(X) / self.spread_
+        return np.stack([Z**2, Z, np.ones_like(Z)], axis=2)
+
+    def memory(self, rows: int, features: int, labels: int) -> int:
+        components = min(rows, math.ceil(self.share * features))
+        own = 32 * min(rows, features) ** 2 + components * (80 * rows + 250 * labels)
+        return own + super().memory(rows, features, labels)
+
+
+def naive_bayes(terms: Array, L: Array) -> tuple[Array, Array]:
+    """The log-odds' (components, 3, q) weights on the terms, and their (q,) prior part."""
+
+    def log_density(moments: Array) -> Array:
+        squares, sums, count = moments.transpose(1, 0, 2)
+        mean = sums / np.maximum(count, 1)
+        variance = np.where(count > 1, (squares - sums * mean) / np.maximum(count - 1, 1), 1)
+        variance = np.maximum(variance, _LEAST_VARIANCE)
+        return (
+            np.stack(
+                [-1 / variance, 2 * mean / variance, -(mean**2) / variance - np.log(variance)], 1
+            )
+            / 2
+        )
+
+    relevant, positives = np.tensordot(terms, L, (0, 0)), L.sum(axis=0)
+    weights = log_density(relevant) - log_density(terms.sum(axis=0)[:, :, None] - relevant)
+    return weights, np.log((1 + positives) / (1 + len(L) - positives))
+
+
+class _Folds:
+    """Each fold's model is fitted once. A mask only picks terms of its sums."""
+
+    def __init__(self, terms: Array, L: Array, rng: Generator) -> None:
+        folds = np.array_split(rng.permutation(len(L)), min(_FOLDS, len(L)))
+        self.L = L[np.concatenate(folds)] == 1
+        self.folds, priors = [], []
+        for held in folds:
+            weights, prior = naive_bayes(np.delete(terms, held, 0), np.delete(L, held, 0))
+            by_component = np.ascontiguousarray(terms[held, :, :2].transpose(1, 2, 0), np.float32)
+            self.folds.append((by_component, weights.astype(np.float32)))
+            priors.append(np.tile(prior, (len(held), 1)))
+        self.prior = np.vstack(priors, dtype=np.float32)
+        counts = self.L.sum(axis=1)
+        ranked = (counts > 0) & (counts < L.shape[1])
+        self.relevant = np.nonzero(self.L & ranked[:, None])
+        pairs = (counts * (L.shape[1] - counts))[self.relevant[0]]
+        self.pair_weights = 1 / (pairs * max(1, ranked.sum()))
+
+    def losses(self, masks: Array) -> Array:
+        """For each mask, the mean of the held-out Hamming and ranking loss."""
+        # Masks soon agree on most components, so the sum that they share is formed once.
+        common = masks.mean(axis=0) > 0.5
+        base = self.prior + self._sums(1.0 * common)
+        return np.array([self._loss(base + self._sums(1.0 * mask - common)) for mask in masks])
+
+    def _sums(self, signs: Array) -> Array:
+        used, parts = np.flatnonzero(signs), []
+        for terms, weights in self.folds:
+            picked = weights[used] * signs[used, None, None].astype(np.float32)
+            parts.append(
+                np.tensordot(terms[used], picked[:, :2], ((0, 1), (0, 1))) + picked[:, 2].sum(0)
+            )
+        return np.vstack(parts)
+
+    def _loss(self, scores: Array) -> float:
+        hamming = np.count_nonzero((scores >= 0) != self.L) / scores.size
+        own = scores[self.relevant]
+        scores[self.relevant] = -np.inf
+        misordered = (scores[self.relevant[0]] >= own[:, None]).sum(axis=1, dtype=np.int32)
+        return (hamming + misordered @ self.pair_weights) / 2
+
+
+def _search(losses: Callable[[Array], Array], bits: int, generations: int, rng: Generator) -> Array:
+    """The best mask that a genetic search finds. Parents are drawn by rank."""
+    masks = rng.random((_POPULATION, bits)) < 0.5
+    values, stalled = losses(masks), 0
+    children = _POPULATION - _ELITES
+    crossed = np.arange(children)[:, None] < round(_CROSSOVER * children)
+    odds = np.arange(1, _POPULATION + 1) ** -0.5
+    for _ in range(generations):
+        order = np.argsort(values, kind="stable")
+        masks, values = masks[order], values[order]
+        first, second = masks[rng.choice(_POPULATION, (2, children), p=odds / odds.sum())]
+        chance = rng.random(first.shape)
+        young = np.where(
+            crossed, np.where(chance < 0.5, first, second), first ^ (chance < _MUTATION)
+        )
+        masks, values = np.vstack([masks[:_ELITES], young]), np.r_[values[:_ELITES], losses(young)]
+        stalled = 0 if values.min() < values[0] else stalled + 1
+        if stalled == _PATIENCE:
+            break
+    return masks[values.argmin()]

@@ -1,0 +1,1 @@
+"""Data sets: the registry, the readers, binarisation and generated sets."""

@@ -1,0 +1,77 @@
+"""Label columns, checked to be logical labels or distributions."""
+
+import numpy as np
+
+from leaml_cli.arrays import Array
+from leaml_cli.datasets.readers.spelling import number
+from leaml_cli.datasets.readers.table import Table
+from leaml_cli.errors import InputError
+from leaml_cli.numerics.matrices import dense
+
+# Degrees saved with two decimals are still a distribution.
+_ROUNDING, _MOST_ROUNDING = 0.005, 0.05
+
+
+def read_labels(tables: list[Table]) -> tuple[Array | None, Array | None]:
+    """The logical labels and the true distributions. Tables hold at most one of each."""
+    logical, truth = [], []
+    for table in tables:
+        values = _numbers(table)
+        if np.isin(values, (0, 1)).all() or np.isin(values, (-1, 1)).all():
+            logical.append((values > 0).astype(np.int8))
+        else:
+            truth.append(_distributions(table, values))
+    found = logical + truth
+    if any(other.shape != found[0].shape for other in found) or any(
+        not np.array_equal(other, kind[0]) for kind in (logical, truth) for other in kind
+    ):
+        raise InputError(
+            f"The labels could be {' or '.join(table.source for table in tables)}. Name one: "
+            "`labels: NAME` in a config, or --labels NAME."
+        )
+    return logical[0] if logical else None, truth[0] if truth else None
+
+
+def _numbers(table: Table) -> Array:
+    values = np.array(dense(table.values))
+    for j, name in enumerate(table.names):
+        if (words := table.categories.get(name)) is None:
+            continue
+        meanings = [number(word) for word in words]
+        values[:, j] = table.recoded(name, [np.inf if m is None else m for m in meanings])
+        for row in np.flatnonzero(np.isinf(values[:, j])):
+            table.check_usable()
+            raise InputError(
+                f"{table.place(row)}: the label {name!r} is {table.text(name)[row]!r}, but should "
+                "be 0 or 1, yes or no, or a degree. Each label needs a column of its own."
+            )
+    for row, j in np.argwhere(~np.isfinite(values)):
+        raise InputError(
+            f"{table.place(row)}: the label {table.names[j]!r} has no value. "
+            "Write 0 if it does not apply, or remove the row."
+        )
+    return values
+
+
+def _distributions(table: Table, values: Array) -> Array:
+    sums = values.sum(axis=1)
+    slack = min(_MOST_ROUNDING, _ROUNDING * values.shape[1]) + 1e-9
+    wrong = abs(sums - 1) > slack
+    other = ~np.isin(values, (-1, 1) if np.mean(values == -1) > np.mean(values == 0) else (0, 1))
+    if wrong.any() and other.any(axis=1).mean() < min(0.5, wrong.mean() + 1e-9):
+        row, j = np.argwhere(other)[0]
+        raise InputError(
+            f"{table.place(row)}: the label {table.names[j]!r} is {values[row, j]:g}, but logical "
+            "labels are 0 and 1, or else -1 and 1."
+        )
+    for row, j in np.argwhere(values < -1e-9):
+        raise InputError(
+            f"{table.place(row)}: the degree of {table.names[j]!r} is {values[row, j]:g}, but a "
+            "distribution has no negative degree."
+        )
+    for row in np.flatnonzero(wrong):
+        raise InputError(
+            f"{table.place(row)}: the degrees sum to {sums[row]:.4g}, but a distribution sums to "
+            "1. Check that all of its columns are named as labels."
+        )
+    return np.maximum(values, 0)

@@ -1,0 +1,159 @@
+"""From the cells of a sheet to columns of numbers or categories."""
+
+import re
+from collections import Counter
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+
+from leaml_cli.arrays import Array
+from leaml_cli.datasets.readers.spelling import number, tidy
+from leaml_cli.datasets.readers.table import Table, plain, sounds_like_identifier
+from leaml_cli.datasets.spec import DataSpec
+from leaml_cli.errors import InputError
+from leaml_cli.notes import note
+from leaml_cli.output import unguard_formula
+
+_SUMMARY = re.compile(r"(grand |sub)?(total|sum|mean|average|avg)s?\W*", re.IGNORECASE)
+_WITH_UNIT = re.compile(r"[<>~≈]?\s?[+-]?\d+([.,]\d+)?\s?[^\d\s]{0,4}|[A-Z]{3} [+-]?[\d.,]+")
+
+
+def keeps_text(name: str, spec: DataSpec, texts: Collection[str]) -> bool:
+    """Whether a column is read as written, so that the identifier 007 stays 007."""
+    given = map(plain, [*texts, *([spec.id] if spec.id else [])])
+    return plain(name) in given or sounds_like_identifier(name)
+
+
+def from_frame(
+    source: str,
+    frame: pd.DataFrame,
+    header: list[str] | None,
+    decimal: str,
+    spec: DataSpec,
+    texts: Collection[str],
+) -> Table:
+    """`frame` has the rows' numbers as its index, and its columns count from 0."""
+    for j in _text_columns(frame):
+        blank = [cell for cell in frame[j].unique() if isinstance(cell, str) and not cell.strip()]
+        frame[j] = frame[j].mask(frame[j].isin(blank))
+    frame = frame[_data_rows(source, frame, header, decimal)]
+    if not len(frame):
+        raise InputError(f"{source} has no rows of data.")
+    names = _names(source, frame, header)
+    values, categories, problems = np.empty((len(frame), len(names))), {}, {}
+    for place, (j, name) in enumerate(names.items()):
+        cells = frame[j]
+        if pd.api.types.is_numeric_dtype(cells) and not keeps_text(name, spec, texts):
+            values[:, place] = cells.to_numpy(float, na_value=np.nan)
+            continue
+        codes, distinct = pd.factorize(cells)
+        words = [_written(cell) for cell in distinct]
+        numbers = [number(c, decimal) if isinstance(c, str) else _value(c) for c in distinct]
+        if keeps_text(name, spec, texts) or None in numbers:
+            categories[name] = sorted(set(words))
+            places = {word: i for i, word in enumerate(categories[name])}
+            if plain(name) not in map(plain, texts) and (odd := _odd_cell(words, numbers, codes)):
+                problems[name] = (
+                    f"{source}, row {frame.index[odd[0]]}: {name!r} seems to hold numbers, but has "
+                    f"{odd[1]!r}. Write a plain number with {decimal!r} as its decimal mark, leave "
+                    "the cell empty, or ignore the column."
+                )
+            numbers = [places[word] for word in words]
+        values[:, place] = np.array([*numbers, np.nan])[codes]
+    positions = frame.index.to_numpy()
+    return Table(
+        source,
+        list(names.values()),
+        values,
+        categories,
+        problems,
+        named=bool(header),
+        positions=positions,
+    )
+
+
+def _text_columns(frame: pd.DataFrame) -> list[int]:
+    return [j for j, kind in enumerate(frame.dtypes) if not pd.api.types.is_numeric_dtype(kind)]
+
+
+def _value(cell: object) -> float | None:
+    return float(cell) if isinstance(cell, int | float | np.number | np.bool_) else None
+
+
+def _written(cell: object) -> str:
+    return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell).strip()
+
+
+def _odd_cell(
+    words: list[str], numbers: list[float | None], codes: Array
+) -> tuple[int, str] | None:
+    """The row and text of the first cell that is no number, if most of its column are."""
+    numeric = [
+        bool(_WITH_UNIT.fullmatch(word)) if value is None else word.casefold() not in "ynft"
+        for word, value in zip(words, numbers, strict=True)
+    ]
+    counts = np.bincount(codes[codes >= 0], minlength=len(words))
+    counts[[value is not None and np.isnan(value) for value in numbers]] = 0
+    if None not in numbers or 2 * counts[numeric].sum() < counts.sum():
+        return None
+    return int(np.argmax(codes == numbers.index(None))), words[numbers.index(None)]
+
+
+def _data_rows(source: str, frame: pd.DataFrame, header: list[str] | None, decimal: str) -> Array:
+    """Which rows are not blank, a remark, the header again, or a total of those above."""
+    filled = frame.notna().sum(axis=1).to_numpy()
+    kept, texts = filled > 0, _text_columns(frame)
+    if header and len(texts) == frame.shape[1]:
+        kept &= ~(frame.fillna("") == header).all(axis=1).to_numpy()
+    if not (texts and kept.any()):
+        return kept
+    for row in np.flatnonzero((filled == 1) & (np.median(filled[kept]) > 2)).tolist():
+        cell = frame.iloc[row].dropna().iloc[0]
+        # One word under an identifier's heading is a row whose values are missing.
+        if (
+            isinstance(cell, str)
+            and number(cell, decimal) is None
+            and re.search(r"^#|\S[\s:]+\S", cell)
+        ):
+            kept[row] = False
+            note(f"{source}: row {frame.index[row]} holds only a remark, and was left out.")
+    summaries = []
+    for row in np.flatnonzero(kept)[:-10:-1].tolist():
+        first = frame.iloc[row].dropna().iloc[0]
+        if not (isinstance(first, str) and _SUMMARY.fullmatch(tidy(first))):
+            break
+        summaries.append(row)
+    for row in summaries:
+        above = frame.iloc[: min(summaries)][kept[: min(summaries)]]
+        if _summarises(frame.iloc[row], above):
+            kept[row] = False
+            note(f"{source}: row {frame.index[row]} sums up the others, and was left out.")
+    return kept
+
+
+def _summarises(row: pd.Series, above: pd.DataFrame) -> bool:
+    above = above.select_dtypes("number").dropna(axis=1, how="all")
+    given = row[above.columns].to_numpy(float)
+    return any(
+        (np.isclose(given, summary, rtol=0.01, atol=0.005) | np.isnan(given)).all()
+        for summary in (above.sum(), above.mean())
+    )
+
+
+def _names(source: str, frame: pd.DataFrame, header: list[str] | None) -> dict[int, str]:
+    """The name of each column that counts, by its place in the frame."""
+    used = frame.notna().any().to_numpy()
+    if header is None:
+        return {int(j): f"x{i + 1}" for i, j in enumerate(np.flatnonzero(used))}
+    names = {j: " ".join(unguard_formula(n).split()) for j, n in enumerate(header) if n or used[j]}
+    for j in list(names)[1:]:
+        if not names[j]:
+            raise InputError(
+                f"{source}, row {frame[j].dropna().index[0]}: column {j + 1} has a value but no "
+                "heading. Name the column, or quote a cell that holds the delimiter."
+            )
+    for name, count in Counter(names.values()).items():
+        if count > 1:
+            raise InputError(f"{source} has {count} columns named {name!r}. Rename them.")
+    return names
