@@ -17,8 +17,8 @@ from leaml_cli.numerics.matrices import blocks, compact, dense
 class BPMLL(Classifier):
     """A network with one hidden layer, trained to put a row's relevant labels above the others.
 
-    It learns a threshold for each row too. Features are mapped to [-1, 1], or only scaled if they
-    are sparse, since tanh saturates on large ones.
+    It learns a threshold for each row too. Features are scaled to a range of 2, and centred unless
+    they are sparse, since tanh saturates on large ones.
 
     hidden: the hidden units, as a share of the features.
     epochs: the passes over the training rows.
@@ -34,13 +34,13 @@ class BPMLL(Classifier):
     epochs: Count = 100
     rate: Positive = 0.05
     decay: NonNegative = 0.2
-    batch: Count = 64
+    batch: Count = 16
     random_state: Seed = 0
 
     def _fit(self, X: Matrix, L: Array) -> None:
         X, rng = compact(X), np.random.default_rng(self.random_state)
         low, high = dense(X.min(axis=0)), dense(X.max(axis=0))
-        self.centre_ = None if sparse.issparse(X) else (low + high) / 2
+        self.centre_ = None if sparse.issparse(X) else X.mean(axis=0)
         reach = np.maximum(-low, high) if self.centre_ is None else (high - low) / 2
         self.scale_ = np.divide(1, reach, out=np.zeros_like(reach), where=reach > 0)
         units = math.ceil(round(self.hidden * X.shape[1], 9))

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from leaml_cli.arrays import Array, Matrix
 from leaml_cli.classifiers.regressing import RegressingClassifier
-from leaml_cli.estimator import Count, method
+from leaml_cli.estimator import Count, Tolerance, method
 from leaml_cli.numerics.alignment import tangent_alignment
 from leaml_cli.numerics.label_manifold import label_manifold
 from leaml_cli.numerics.principal import Projection, principal_components
@@ -23,6 +23,7 @@ class LKLR(RegressingClassifier):
     k: the rows around each tangent space.
     d: the tangent spaces' dimension.
     dimensions: the projection's dimension.
+    tolerance: the share of its first gradient at which the label manifold's solver stops.
     c1: C₁, the SVR's price of errors beyond ε.
     c2: C₂, its price of a score with the wrong sign.
     epsilon: ε, the error that costs nothing.
@@ -32,9 +33,10 @@ class LKLR(RegressingClassifier):
     origin = "reconstruction"
 
     components: Count = 60
-    k: Annotated[int, Field(ge=2)] = 30
+    k: Annotated[int, Field(ge=2)] = 60
     d: Count = 10
     dimensions: Count = 50
+    tolerance: Tolerance = 0.01
 
     def _fit(self, X: Matrix, L: Array) -> None:
         B = tangent_alignment(X, max(2, min(self.k, len(L))), self.d)
@@ -43,9 +45,11 @@ class LKLR(RegressingClassifier):
         lengths = np.maximum(np.linalg.norm(Z, axis=0), 1e-100)
         Z /= lengths
         # Eq. 13, XᵀKXu = λXᵀXu. With ZᵀZ = I and K = λ_max·I - B, its top is the bottom of ZᵀBZ.
-        vectors = np.linalg.eigh(Z.T @ (B @ Z)).eigenvectors[:, : self.dimensions]
+        # Few rows give equal eigenvalues. The ramp then favours the leading components.
+        ramp = np.diag(1e-7 * np.arange(Z.shape[1]))
+        vectors = np.linalg.eigh(Z.T @ (B @ Z) + ramp).eigenvectors[:, : self.dimensions]
         self.projection_ = Projection(leading.mean, leading.directions / lengths @ vectors)
-        self._regress(Z @ vectors, label_manifold(B, 2 * L - 1))
+        self._regress(Z @ vectors, label_manifold(B, 2 * L - 1, tolerance=self.tolerance))
 
     def _score(self, X: Matrix) -> Array:
         return self.model_(self.projection_(X))

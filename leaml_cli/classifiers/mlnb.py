@@ -39,7 +39,8 @@ class MLNB(Classifier):
 
     def _fit(self, X: Matrix, L: Array) -> None:
         self.projection_ = principal_components(X, math.ceil(round(self.share * X.shape[1], 9)))
-        self.spread_ = np.maximum(self.projection_(X).std(axis=0), 1e-100)
+        Z = self.projection_(X)
+        self.spread_ = np.where(np.ptp(Z, axis=0) > 0, Z.std(axis=0), np.inf)
         terms, rng = self._terms(X), np.random.default_rng(self.random_state)
         self.mask_ = np.ones(len(self.spread_), bool)
         if self.generations and len(L) > 1:

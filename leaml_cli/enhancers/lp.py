@@ -53,7 +53,7 @@ class LP(Enhancer):
 
 @dataclass(frozen=True)
 class SampledTransitions:
-    """P as exact entries for each row's nearest rows, and a weighted sample of the other columns."""
+    """P as exact entries for each row's nearest rows, and a weighted sample of the others."""
 
     near: sparse.csr_array
     far: Array

@@ -4,7 +4,7 @@ import numpy as np
 
 from leaml_cli.arrays import Array, Matrix
 from leaml_cli.enhancers.manifold_enhancer import EmbeddingEnhancer, Model, Patch
-from leaml_cli.estimator import method
+from leaml_cli.estimator import Tolerance, method
 from leaml_cli.numerics.alignment import tangent_alignment
 from leaml_cli.numerics.distributions import softmax
 from leaml_cli.numerics.label_manifold import label_manifold
@@ -22,13 +22,16 @@ class PLEA(EmbeddingEnhancer):
     k: the neighbours that rebuild a row.
     d: the number of manifold features, and the tangent spaces' dimension.
     patch: the rows around each tangent space. The paper's 10 leaves the embedding arbitrary.
+    tolerance: the share of its first gradient at which the label manifold's solver stops.
     """
 
     patch: Patch = 20
+    tolerance: Tolerance = 0.01
 
     def _fit_model(self, X: Matrix, L: Array) -> tuple[Array, Model]:
         U = self._embedding(tangent_alignment(X, self.patch, self.d))
-        mu = label_manifold(ReconstructionCost(self.weights(X)), 2 * L - 1)
+        M = ReconstructionCost(self.weights(X))
+        mu = label_manifold(M, 2 * L - 1, tolerance=self.tolerance)
         return U, fit_maxent(U, softmax(robust_fit(U, mu)))
 
 

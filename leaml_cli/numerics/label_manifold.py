@@ -4,9 +4,12 @@ import numpy as np
 
 from leaml_cli.arrays import Array, Matrix
 from leaml_cli.notes import note
+from leaml_cli.numerics.matrices import DENSE_ROWS
 from leaml_cli.numerics.weights import ReconstructionCost
 
 _CHECK_EVERY = 10
+# With several labels, a dense product does about this many times more in the same time.
+_BLAS_GAIN = 8
 
 
 def label_manifold(
@@ -28,6 +31,13 @@ def label_manifold(
     if not labels.size:
         return result
     step = _step_sizes(M)
+    if (
+        M.shape[0] <= DENSE_ROWS
+        and not isinstance(M, np.ndarray)
+        and _BLAS_GAIN * M.nnz > M.shape[0] ** 2
+        and len(labels) >= 8
+    ):
+        M = M.toarray()
     mu = np.ascontiguousarray(result[:, labels])
     low, high = np.where(mu > 0, lower, -upper), np.where(mu > 0, upper, -lower)
     ahead, age, goal = mu, np.zeros(len(labels)), None
@@ -55,7 +65,7 @@ def label_manifold(
 def _step_sizes(M: Matrix | ReconstructionCost) -> Array:
     """(n, 1) steps: each row's is inverse to its diagonal entry, and together they are stable."""
     diagonal = M.diagonal()[:, None]
-    scale = 1 / np.sqrt(np.maximum(diagonal, 1e-9 * (diagonal.max() or 1)))
+    scale = 1 / np.sqrt(np.maximum(diagonal, 1e-9 * max(diagonal.max(), 1)))
     v = np.random.default_rng(0).standard_normal(scale.shape)
     for _ in range(30):
         v = scale * (M @ (scale * v / (np.linalg.norm(v) or 1)))

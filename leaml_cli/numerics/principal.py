@@ -17,6 +17,8 @@ class Projection:
     directions: Array  # (d, r)
 
     def __call__(self, X: Matrix) -> Array:
+        if isinstance(X, np.ndarray):
+            return (X - self.mean) @ self.directions
         return X @ self.directions - self.mean @ self.directions
 
 

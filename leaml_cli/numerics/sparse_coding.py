@@ -39,45 +39,49 @@ def sparse_weights(X: Matrix, share: float, candidates: int | None = None) -> Ma
 
 def _among_all(X: Matrix, share: float) -> Array:
     products = dense(X @ X.T)
-    n = len(products)
-    Q = linalg.inv(products + np.eye(n))
+    n, Q, thin = len(products), _inverse(products), None
     np.fill_diagonal(products, 0)
-    rough, thin = Q.astype(np.float32), None
+    # Leaving row i out of A changes Q by rank one, and gives its ridge solution outright.
+    ridge = (np.eye(n) - Q / Q.diagonal()[:, None]).astype(np.float32)
+    Q = Q.astype(np.float32)
     if 3 * X.shape[1] < n:  # Q = I - ZZᵀ is then the cheaper product
         U, values, _ = linalg.svd(dense(X), full_matrices=False)
         thin = (U * values / np.hypot(values, 1)).astype(np.float32)
 
     def solve(R: Array, rows: Array) -> Array:
-        inverse, own = Q if R.dtype == Q.dtype else rough, (np.arange(len(rows)), rows)
-        W = R @ inverse if thin is None or inverse is Q else R - R @ thin @ thin.T
-        # Leaving row i out of A changes Q by rank one.
-        W -= (W[own] / inverse[rows, rows])[:, None] * inverse[rows]
+        W, own = R @ Q if thin is None else R - R @ thin @ thin.T, (np.arange(len(rows)), rows)
+        W += W[own][:, None] * ridge[rows]
         W[own] = 0
         return W
 
-    return _admm(solve, products, share, n - 1).astype(np.float64)
+    return _admm(solve, ridge, share * np.abs(products).max(axis=1), n - 1).astype(np.float64)
 
 
 def _among_few(grams: Array, products: Array, share: float) -> Array:
-    k = grams.shape[1]
-    exact = np.linalg.inv(grams + np.eye(k))
-    rough, held = exact.astype(np.float32), np.arange(len(grams))
+    Q, held = _inverse(grams), np.arange(len(grams))
+    ridge, Q = (Q @ products[:, :, None])[:, :, 0].astype(np.float32), Q.astype(np.float32)
 
     def solve(R: Array, rows: Array) -> Array:
-        nonlocal rough, held
+        nonlocal Q, held
         if len(rows) < len(held):
-            rough, held = rough[np.searchsorted(held, rows)], rows
-        return ((exact if R.dtype == exact.dtype else rough) @ R[:, :, None])[:, :, 0]
+            Q, held = Q[np.searchsorted(held, rows)], rows
+        return (Q @ R[:, :, None])[:, :, 0]
 
-    return _admm(solve, products, share, k)
+    return _admm(solve, ridge, share * np.abs(products).max(axis=1), grams.shape[1])
 
 
-def _admm(solve: Solver, products: Array, share: float, size: int) -> Array:
-    """All rows advance together, and each stops by its own residuals. `products` holds Aᵀx_i."""
-    rows = np.arange(len(products))
-    # Aᵀx can be huge beside w, so its part is solved once in float64. The rest is small.
-    ridge = solve(products, rows).astype(np.float32)
-    limit = (share * np.abs(products).max(axis=1, keepdims=True)).astype(np.float32)
+def _inverse(grams: Array) -> Array:
+    """(G + I)⁻¹. Beside huge features I would be lost in rounding, so there it grows."""
+    least = np.maximum(1, 1e-13 * np.linalg.trace(grams))[..., None, None]
+    return np.linalg.inv(grams + least * np.eye(grams.shape[-1]))
+
+
+def _admm(solve: Solver, ridge: Array, lambdas: Array, size: int) -> Array:
+    """All rows advance together, and each stops by its own residuals.
+
+    `ridge` is (AᵀA + I)⁻¹Aᵀx_i, the one part of a round that needs float64.
+    """
+    rows, limit = np.arange(len(ridge)), lambdas.clip(max=1e30)[:, None].astype(np.float32)
     z, u, result = (np.zeros_like(ridge) for _ in range(3))
     floor = _ABSOLUTE * np.sqrt(size)
 

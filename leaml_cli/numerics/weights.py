@@ -54,5 +54,9 @@ class ReconstructionCost:
     def diagonal(self) -> Array:
         return squared_norms(self._transposed)
 
+    def toarray(self) -> Array:
+        residual = self.residual.toarray()
+        return residual.T @ residual
+
     def tocsr(self) -> sparse.csr_array:
         return self._transposed @ self.residual

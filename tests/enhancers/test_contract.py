@@ -11,28 +11,11 @@ from sklearn.base import clone
 from leaml_cli.enhancers import ENHANCERS, LEAML
 from leaml_cli.errors import InputError
 from leaml_cli.numerics.sharing import SharedWork
-from tests.numerics.samples import labelled, words
+from tests.numerics.samples import AWKWARD, labelled, words
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 X, L = labelled()
-AWKWARD = {
-    "rows with no label and with all": (X, np.vstack([np.zeros(4), np.ones(4), L[2:]])),
-    "labels that no row has and that all have": (
-        X,
-        np.column_stack([L, 0 * L[:, 0], 1 + 0 * L[:, 0]]),
-    ),
-    "no label at all": (X, 0 * L),
-    "one label": (X, L[:, :1]),
-    "one feature": (X[:, :1], L),
-    "more features than rows": (labelled(features=200)[0], L),
-    "duplicate rows": (np.repeat(X[:2], 30, axis=0), L),
-    "constant features": (np.full_like(X, 0.1), L),
-    "zero features": (0 * X, L),
-    "huge features": (X * 1e30, L),
-    "tiny features": (X * 1e-30, L),
-    "an outlier": (np.vstack([X[:1] * 1e8, X[1:]]), L),
-}
 READINGS = [LEAML(eigenvectors=name) for name in ("dominant", "smallest", "regression")]
 
 

@@ -84,3 +84,31 @@ def low_rank_representation(X, beta):
         if max(np.abs(Z - A @ S - E).max(), np.abs(S - J).max()) < 1e-8:
             return Q @ S
         L1, L2, mu = L1 + mu * (Z - A @ S - E), L2 + mu * (S - J), 1.1 * mu
+
+
+def svr(H, U, c1=1, c3=0, R=None):
+    """Θ above b for the multi-output SVR with a sign penalty, and with tr(PᵀRP) added."""
+    (n, q), S = U.shape, np.sign(U)
+    R = np.zeros((n, n)) if R is None else R
+
+    def objective(theta):
+        P = H @ theta[:n] + theta[n]
+        beyond = np.maximum(np.linalg.norm(U - P, axis=1) - 1e-3, 0)
+        penalty = np.trace(theta[:n].T @ H @ theta[:n]) / 2 + np.trace(P.T @ R @ P)
+        signs = 10 * np.maximum(-S * P, 0).sum() + c3 * np.maximum(P.sum(axis=1), 0).sum()
+        return penalty + c1 * np.sum(beyond**2) / 2 + signs
+
+    theta = np.ones((n + 1, q))
+    while True:
+        P = H @ theta[:n] + theta[n]
+        u = np.linalg.norm(U - P, axis=1)
+        A = c1 * np.diag(2 * np.maximum(u - 1e-3, 0) / u)
+        T, push = A + 2 * R, 10 * S * (S * P < 0) - c3 * (P.sum(axis=1, keepdims=True) > 0)
+        system = np.block([[np.eye(n) + T @ H, T @ np.ones((n, 1))], [np.ones((1, n)), 0]])
+        goal = np.linalg.solve(system, np.vstack([A @ U + push, np.zeros(q)]))
+        before, step = objective(theta), 1.0
+        while objective(theta + step * (goal - theta)) > before:
+            step /= 10
+        theta = theta + step * (goal - theta)
+        if before - objective(theta) < 1e-5 * before:
+            return theta

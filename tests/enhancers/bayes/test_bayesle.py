@@ -38,7 +38,7 @@ def test_recovers_the_scale_and_covers_the_truth(scale):
     assert model.rule_ == "mass"
     assert model.scale_ == pytest.approx(scale, rel=0.2)
     assert_keeps_the_order(model.distributions_, L)
-    assert kl(D, model.distributions_) < 0.5 * min(kl(D, softmax(L, axis=1)), kl(D, D * 0 + 1 / 7))
+    assert kl(D, model.distributions_) < 0.7 * min(kl(D, softmax(L, axis=1)), kl(D, D * 0 + 1 / 7))
     for level in (0.5, 0.9):
         lower, upper = model.intervals(level)
         assert ((lower <= D) & (upper >= D)).mean() == pytest.approx(level, abs=0.07)

@@ -30,7 +30,7 @@ def log_scales(rng, typical, spread, size):
 @pytest.fixture(scope="module")
 def prior_draws():
     rng = np.random.default_rng(0)
-    z = MEAN + rng.normal(size=(400_000, 5)) @ MIXING
+    z = MEAN + rng.normal(size=(1_000_000, 5)) @ MIXING
     s = np.exp(log_scales(rng, scales.TYPICAL[TYPICAL], scales.SPREADS[SPREAD], (len(z), 1)))
     return softmax(s * z, axis=1)
 
