@@ -11,8 +11,8 @@ import click
 from benchmarks import inputs
 from benchmarks.measure import Measurement, measure
 from leaml_cli.classifiers import CLASSIFIERS
-from leaml_cli.datasets.loading import locate
-from leaml_cli.datasets.spec import DataSpec
+from leaml_cli.datasets.loading import registered_files
+from leaml_cli.datasets.registry import REGISTRY
 from leaml_cli.enhancers import ENHANCERS
 from leaml_cli.shipped_files import REFERENCE
 
@@ -61,8 +61,8 @@ def peers(bench: Bench) -> Table:
         cases.append((f"ML-kNN, {name}", "scikit-multilearn-ng", task))
     cases.append(("Signed-rank test, 14 sets", "baycomp", ("signed_rank",)))
     for name in ("scene", "bibtex"):
-        path = next(path for path in locate(DataSpec(name=name)) if path.suffix == ".arff")
-        cases.append((f"Reading {path.name}", "liac-arff", ("arff", path)))
+        path = registered_files(REGISTRY[name]).path
+        cases.append((f"Reading {path.name}", "liac-arff", ("reader", path)))
     yield "Work", "Peer", "The peer", "leaml", "Times faster"
     for work, peer, task in cases:
         theirs, ours = bench.theirs(*task), bench.ours(*task)
@@ -100,7 +100,8 @@ def readers(bench: Bench) -> Table:
     yield "Reading and scoring", f"{_SMALL:,} rows", f"{_LARGE:,} rows"
     for suffix in (".mat", ".npz", ".arff", ".csv", ".parquet", ".xlsx"):
         files = [inputs.generated_file(bench.folder, rows, suffix) for rows in (_SMALL, _LARGE)]
-        yield suffix, *(bench.ours("reader", file) for file in files)
+        labels = [] if suffix in (".mat", ".npz", ".arff") else [",".join(inputs.LABEL_NAMES)]
+        yield suffix, *(bench.ours("reader", file, *labels) for file in files)
     for kind in ("le", "mll"):
         times = (bench.ours("metrics", kind, rows, 100) for rows in (_SMALL, _LARGE))
         yield f"The six {kind.upper()} metrics, 100 labels", *times

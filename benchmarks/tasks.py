@@ -58,6 +58,8 @@ def peer_classifier(name: str, path: str) -> Work:
 
 
 def reader(path: str, labels: str = "") -> Work:
+    import leaml_cli.datasets.readers.arff
+    import leaml_cli.datasets.readers.delimited  # noqa: F401 (imports are not timed)
     from leaml_cli.datasets.loading import load
     from leaml_cli.datasets.spec import DataSpec
 

@@ -73,13 +73,13 @@ def run(
     CONFIG is a YAML file, or the name of a shipped config such as quick, le or mll. Each finished
     cell is stored at once, so running again repeats nothing.
     """
+    start = time.perf_counter()
     from leaml_cli.experiment.config import read_config
     from leaml_cli.experiment.plan import make_plan
     from leaml_cli.experiment.runner import Resources, Runner
 
     if fold(results.name) == "reference" and results.resolve().parent.name == "results":
         raise InputError(f"{results} is kept for the shipped results. Choose another folder.")
-    start = time.perf_counter()
     plan = make_plan(read_config(config), use)
     selected = plan.select(datasets, methods)
     runner = Runner(plan, results, Resources(jobs, scheduler, memory))

@@ -1,5 +1,8 @@
 """Feature columns as a matrix of numbers, made the same way for training rows and new ones."""
 
+import re
+from collections.abc import Sequence
+
 import numpy as np
 from scipy import sparse
 
@@ -16,20 +19,33 @@ MOST_CATEGORIES = 1000
 LARGEST = 1e15
 
 
-def find_identifiers(table: Table, given: str | None) -> Identifiers | None:
-    """The column that is named; or else one that tells all rows apart, and is no measurement."""
-    if given:
-        name = table.resolve([given])[0]
-        return Identifiers(name, table.text(name))
-    texts = [n for n in table.names if n in table.categories and n not in table.problems]
-    for name in (*filter(sounds_like_identifier, table.names), *texts):
-        values = table.text(name)
-        if len(set(values)) == len(values) and (len(values) > 3 or sounds_like_identifier(name)):
-            note(
-                f"{name or 'The first column'} is taken as the rows' identifier, not as a feature."
-            )
-            return Identifiers(name, values)
-    return None
+def split_identifiers(
+    table: Table, given: str | None, keep: Sequence[str] = ()
+) -> tuple[Table, Identifiers | None]:
+    """The table without its identifier columns, and the one to carry to the output."""
+    found = table.resolve([given]) if given else []
+    settled = {plain(name) for name in (*keep, *found)}
+    # A nameless first column is the row numbers that pandas and R add, so it comes last.
+    for name in sorted(table.names, key=lambda n: (not n, not sounds_like_identifier(n))):
+        if plain(name) not in settled and _identifies(table, name):
+            note(f"{name or 'The first column'} is taken as an identifier, not as a feature.")
+            found.append(name)
+    return table.without(found), Identifiers(found[0], table.text(found[0])) if found else None
+
+
+def _identifies(table: Table, name: str) -> bool:
+    rows = table.values.shape[0]
+    if sounds_like_identifier(name):
+        values = set(table.text(name))
+        measured = any(re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", value) for value in values)
+        return len(values) > rows / 2 and not (measured and plain(name) == "index")
+    is_text = name in table.categories and name not in table.problems
+    return (
+        is_text
+        and rows > 3
+        and not _holds_numbers(table, name)
+        and len(set(table.text(name))) == rows
+    )
 
 
 def choose_features(table: Table) -> list[Feature]:
@@ -41,12 +57,12 @@ def choose_features(table: Table) -> list[Feature]:
         if words is None or _holds_numbers(table, name):
             features.append(Feature(name))
             continue
-        count = len(set(map(plain, words)))
+        count = len(set(map(_category, words)))
         most = MOST_CATEGORIES if name in table.nominal else min(MOST_CATEGORIES, rows // 2)
         if count > max(most, 3):
             note(f"{name} is text with {count:,} different values, so it is not used as a feature.")
         else:
-            features.append(Feature(name, tuple(sorted(set(map(plain, words))))))
+            features.append(Feature(name, tuple(sorted(set(map(_category, words))))))
             note(
                 f"{name} is nominal, and became {count} 0/1 columns."
                 if count > 2
@@ -55,6 +71,10 @@ def choose_features(table: Table) -> list[Feature]:
     if not features:
         raise InputError(f"{table.source} has no column to use as a feature.")
     return features
+
+
+def _category(word: str) -> str:
+    return plain(word).removesuffix(".")
 
 
 def _holds_numbers(table: Table, name: str) -> bool:
@@ -92,7 +112,7 @@ def _columns(table: Table, name: str, feature: Feature) -> Array:
             )
         return values[:, None]
     places = {word: i for i, word in enumerate(feature.categories)}
-    words = [plain(word) for word in table.text(name)]
+    words = [_category(word) for word in table.text(name)]
     if unseen := sorted(set(words) - set(places) - {""}):
         note(
             f"{name} has values that the training rows lack, such as {unseen[0]!r}. "

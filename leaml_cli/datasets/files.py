@@ -1,5 +1,6 @@
 """A data set from a user's files: which columns are what, and how two files fit together."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -10,8 +11,8 @@ from scipy import sparse
 from leaml_cli.arrays import Array, Matrix
 from leaml_cli.datasets import variables
 from leaml_cli.datasets.dataset import Dataset, Feature, Identifiers
-from leaml_cli.datasets.features import choose_features, encode, find_identifiers
-from leaml_cli.datasets.labels import read_labels
+from leaml_cli.datasets.features import choose_features, encode, split_identifiers
+from leaml_cli.datasets.labels import read_labels, truth_among
 from leaml_cli.datasets.readers.formats import read_file
 from leaml_cli.datasets.readers.table import Table, unnamed
 from leaml_cli.datasets.spec import DataSpec
@@ -33,14 +34,18 @@ def read_dataset(spec: DataSpec) -> Dataset:
     content = read_file(spec.path, spec)
     parts = _parts(content, spec)
     train = _rows(spec.path, content, spec.label_path, spec, parts[0])
-    features = choose_features(train.features)
-    X = encode(train.features.select([feature.name for feature in features]), features)
-    names, named = train.labels[0].names, train.features.named
-    data = Dataset(X, *read_labels(train.labels), names, features, named, train.ids)
+    table, (logical, truth) = train.features, read_labels(train.labels)
+    if logical is not None and table.named and not spec.features:
+        table = table.without(truth_among(table, logical))
+    features = choose_features(table)
+    X = encode(table.select([feature.name for feature in features]), features)
+    data = Dataset(X, logical, truth, train.labels[0].names, features, table.named, train.ids)
     if spec.test_path:
         content = read_file(spec.test_path, spec, _nominal(features))
         part = _parts(content, spec)[-1]
-        return _joined(data, _rows(spec.test_path, content, spec.test_label_path, spec, part))
+        return _joined(
+            data, _rows(spec.test_path, content, spec.test_label_path, spec, part, _headings(data))
+        )
     if len(parts) == 2:
         return _joined(data, _rows(spec.path, content, spec.label_path, spec, "test"))
     return data
@@ -49,10 +54,8 @@ def read_dataset(spec: DataSpec) -> Dataset:
 def read_new_rows(path: Path, spec: DataSpec, like: Dataset) -> tuple[Matrix, Identifiers | None]:
     """The features of rows to predict, in the columns of `like`, which `spec` describes."""
     id_name = like.ids and like.ids.name
-    reading = spec.model_copy(update={"id": id_name, "labels": None, "features": []})
-    content = read_file(
-        path, reading.model_copy(update={"labels": _headings(like)}), _nominal(like.features)
-    )
+    reading = spec.model_copy(update={"id": id_name, "labels": None, "features": _headings(like)})
+    content = read_file(path, reading, _nominal(like.features))
     if isinstance(content, dict):
         part = _parts(content, spec)[-1]
         (X,) = variables.require(str(path), content, "features", spec.features, part).values()
@@ -61,15 +64,10 @@ def read_new_rows(path: Path, spec: DataSpec, like: Dataset) -> tuple[Matrix, Id
         return _like(unnamed(str(path), X), like), None
     if not (content.named and like.named) and len(content.names) != len(like.features):
         content = content.without(_label_columns(content, spec, needed=False))
-    ids = None
-    if id_name is not None and (found := content.matching(id_name)):
-        ids = Identifiers(found[0], content.text(found[0]))
-    elif content.named:
-        used = _headings(like) if like.named else []
-        ids = find_identifiers(
-            content.without([n for w in used for n in content.matching(w)]), None
-        )
-    return _like(content.without([ids.name] if ids else []), like), ids
+    used = _headings(like) if like.named else []
+    own_id = id_name if id_name and content.matching(id_name) else None
+    features, ids = split_identifiers(content, own_id, keep=used)
+    return _like(features, like), ids
 
 
 def _headings(data: Dataset) -> list[str]:
@@ -90,8 +88,14 @@ def _parts(content: Content, spec: DataSpec) -> list[variables.Part]:
 
 
 def _rows(
-    path: Path, content: Content, label_path: Path | None, spec: DataSpec, part: variables.Part
+    path: Path,
+    content: Content,
+    label_path: Path | None,
+    spec: DataSpec,
+    part: variables.Part,
+    known: Sequence[str] = (),
 ) -> _Rows:
+    """`known` names columns that are features in the training rows, and so here too."""
     label_content = read_file(label_path, spec) if label_path else content
     source, ids = str(label_path or path), None
     if isinstance(content, dict):
@@ -116,10 +120,8 @@ def _rows(
     features = features.without(features.resolve(spec.ignore))
     if isinstance(content, Table):
         chosen = features.resolve(spec.features)
-        ids = find_identifiers(features.without(chosen), spec.id)
-        features = (
-            features.select(chosen) if chosen else features.without([ids.name] if ids else [])
-        )
+        features, ids = split_identifiers(features, spec.id, keep=[*chosen, *known])
+        features = features.select(chosen) if chosen else features
     if label_path and isinstance(label_content, Table):
         labels = [_aligned(label_content, features, ids, spec)]
     return _Rows(features, labels, ids)
@@ -150,7 +152,7 @@ def _label_columns(table: Table, spec: DataSpec, needed: bool = True) -> list[st
 
 def _aligned(labels: Table, features: Table, ids: Identifiers | None, spec: DataSpec) -> Table:
     """A file of labels, in the features' row order: by identifier if it has them, else as it is."""
-    own = find_identifiers(labels, ids.name if ids and labels.matching(ids.name) else None)
+    labels, own = split_identifiers(labels, ids.name if ids and labels.matching(ids.name) else None)
     if ids and own:
         rows = {key: row for row, key in enumerate(own.values)}
         if len(rows) < len(own.values):
@@ -166,7 +168,6 @@ def _aligned(labels: Table, features: Table, ids: Identifiers | None, spec: Data
             f"{features.source} has {features.values.shape[0]} rows, but {labels.source} has "
             f"{labels.values.shape[0]}."
         )
-    labels = labels.without([own.name] if own else [])
     labels = labels.select(_label_columns(labels, spec)) if spec.labels else labels
     if labels.named:
         return labels

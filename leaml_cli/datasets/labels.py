@@ -1,12 +1,14 @@
 """Label columns, checked to be logical labels or distributions."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from leaml_cli.arrays import Array
 from leaml_cli.datasets.readers.spelling import number
 from leaml_cli.datasets.readers.table import Table
 from leaml_cli.errors import InputError
-from leaml_cli.numerics.matrices import dense
+from leaml_cli.notes import note
+from leaml_cli.numerics.matrices import dense, sample_rows
 
 # Degrees saved with two decimals are still a distribution.
 _ROUNDING, _MOST_ROUNDING = 0.005, 0.05
@@ -30,6 +32,28 @@ def read_labels(tables: list[Table]) -> tuple[Array | None, Array | None]:
             "`labels: NAME` in a config, or --labels NAME."
         )
     return logical[0] if logical else None, truth[0] if truth else None
+
+
+def truth_among(features: Table, L: Array) -> list[str]:
+    """Feature columns that are plainly the labels' true distributions, which no method may see.
+
+    They stand together, sum to 1, and put the relevant labels on top in nearly every row.
+    """
+    (n, c), rows = L.shape, sample_rows(len(L), 200)
+    X, relevant = dense(features.values[rows]), L[rows] == 1
+    if not 1 < c < X.shape[1] or n < 10:
+        return []
+    sums = sliding_window_view(X, c, axis=1).sum(axis=2)
+    for start in np.flatnonzero((abs(sums - 1) <= _MOST_ROUNDING).all(axis=0)):
+        D = X[:, start : start + c]
+        on_top = np.where(relevant, D, 2).min(axis=1) >= np.where(relevant, -1, D).max(axis=1)
+        if on_top.mean() > 0.95 and np.ptp(D, axis=0).all():
+            names = features.names[start : start + c]
+            note(
+                f"{', '.join(names)} hold the labels' true distributions, so they are not features."
+            )
+            return names
+    return []
 
 
 def _numbers(table: Table) -> Array:

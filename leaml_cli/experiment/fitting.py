@@ -212,9 +212,8 @@ def _validate(recipe: Recipe, search: Search, inputs: Inputs) -> float:
 def describe(error: BaseException, folder: Path | None) -> str:
     """The error in a line, with its place in the user's code if it passed through there."""
     text = f"{type(error).__name__}: {error}"
-    frames = traceback.extract_tb(error.__traceback__)
-    for frame in reversed(frames):
-        path = Path(frame.filename)
+    for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
+        path = Path(frame.f_globals.get("__file__") or "")  # pickled code has no file name
         if folder and path.is_relative_to(folder) and "site-packages" not in path.parts:
-            return f"{text} ({path.name}, line {frame.lineno})"
+            return f"{text} ({path.name}, line {line})"
     return text

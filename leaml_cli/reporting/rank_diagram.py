@@ -31,7 +31,7 @@ def bars(ranks: Mapping[str, float], cd: float, control: str | None) -> list[Bar
 
 
 def rank_diagram(ranks: Mapping[str, float], cd: float, control: str | None = None) -> Figure:
-    """Average ranks on an axis, best first: Nemenyi's diagram, or with a control Bonferroni-Dunn's."""
+    """Average ranks, best first: Nemenyi's diagram, or with a control Bonferroni-Dunn's."""
     k, spans = len(ranks), bars(ranks, cd, control)
     names = sorted(ranks, key=ranks.__getitem__)
     # The outermost method on each side takes the top row, so no two lines cross.

@@ -46,7 +46,6 @@ def parse_delimited(source: str, file: TextIO, spec: DataSpec, texts: Collection
                 skip_blank_lines=False,
                 keep_default_na=False,
                 na_values=[""],
-                float_precision="round_trip",
             )
     except (csv.Error, pd.errors.ParserError) as error:
         raise InputError(

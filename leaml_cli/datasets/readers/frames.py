@@ -114,7 +114,7 @@ def _data_rows(source: str, frame: pd.DataFrame, header: list[str] | None, decim
         if (
             isinstance(cell, str)
             and number(cell, decimal) is None
-            and re.search(r"^#|\S[\s:]+\S", cell)
+            and re.search(r"^#|^```|\S[\s:]+\S", cell)
         ):
             kept[row] = False
             note(f"{source}: row {frame.index[row]} holds only a remark, and was left out.")
