@@ -50,5 +50,6 @@ def miss(value: ArrayLike, printed: Score) -> NDArray:
     The error of a similarity is 1 minus it: .99 is no match for .999.
     """
     error = 1 - printed.value if METRICS[printed.metric].higher_is_better else printed.value
-    gap = np.maximum(np.abs(np.subtract(value, printed.value)) - printed.rounding, 0)
+    rounding = printed.rounding if printed.decimals else 0  # a bare 0 does not stand for 0.4
+    gap = np.maximum(np.abs(np.subtract(value, printed.value)) - rounding, 0)
     return gap / max(error, 1e-12)

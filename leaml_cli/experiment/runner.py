@@ -203,7 +203,9 @@ class Runner:
             self.outcome.fitted += len(twins)
             name, method = cell.subject.name, cell.column.record.name
             self.outcome.notes += [(name, method, text) for text in summary.notes]
-            self.outcome.notes += [(name, "", text) for text in summary.metric_notes]
+            if cell.split == 0:  # the other splits would say the same with other counts
+                where = " That is in the first split." if self.plan.config.splits > 1 else ""
+                self.outcome.notes += [(name, "", text + where) for text in summary.metric_notes]
         self._progress(self.outcome)
 
     def _fail(self, cells: list[Cell], message: str) -> None:

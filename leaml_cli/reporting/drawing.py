@@ -12,6 +12,8 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
+from matplotlib.patheffects import Normal
+from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D
 
@@ -28,7 +30,6 @@ _STYLE: dict[Any, Any] = {
     "axes.spines.right": False,
     "axes.titlesize": SIZE,
     "legend.frameon": False,
-    "pdf.fonttype": 42,  # publishers refuse the default, Type 3
     "svg.fonttype": "none",
     "svg.hashsalt": "leaml",
 }
@@ -55,6 +56,9 @@ def styled() -> Iterator[None]:
 
 def saved(figure: Figure, form: str) -> bytes:
     """The figure as "pdf" or "svg". It has no date, so the same figure gives the same bytes."""
+    # Publishers refuse Type 3 fonts, and embedding the other kind is slow: PDFs get outlines.
+    for text in figure.findobj(Text):
+        text.set_path_effects([Normal()] if form == "pdf" else [])
     file = io.BytesIO()
     figure.savefig(file, format=form, metadata={"CreationDate" if form == "pdf" else "Date": None})
     return file.getvalue()

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from leaml_cli.reporting.table import Strong, Table
 
 _MOST_ROWS_ON_A_PAGE = 40
+_LONGEST_UNBROKEN = 40
 _GREEK = "αβγδεζηθικμνξπρστυφχψω"
 _ESCAPES = str.maketrans(
     {sign: f"\\{sign}" for sign in "&%$#_{}"}
@@ -51,6 +52,8 @@ def latex(table: Table) -> str:
     notes = [rf"{{\raggedright\footnotesize {escape(note)}\par}}" for note in table.notes]
     if len(table.rows) > _MOST_ROWS_ON_A_PAGE:
         content = [caption + r"\\", *head, r"\endfirsthead", *head, r"\endhead", *body]
+        if max(len(row[-1]) for row in table.rows) > _LONGEST_UNBROKEN:
+            columns = columns[:-1] + r"p{0.3\linewidth}"
         small = r"\begingroup\scriptsize\setlength{\tabcolsep}{3pt}"
         lines = [small, *_within("longtable", content, f"{{{columns}}}"), r"\endgroup", *notes]
     else:

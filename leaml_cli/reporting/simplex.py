@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.figure import Figure
 from matplotlib.image import BboxImage
 from matplotlib.transforms import Bbox, TransformedBbox
@@ -40,9 +41,12 @@ def simplex_plots(posteriors: Mapping[str, Posterior]) -> Figure:
         sheet.text((lose[0] + 4, lose[1] + 8), f"lose {posterior.lose:.2f}", "right", size=7)
     # One small image for all the draws, which as points would make the files huge.
     extent = Bbox.from_bounds(0, shape[0] * _PIXEL, shape[1] * _PIXEL, -shape[0] * _PIXEL)
-    image = BboxImage(TransformedBbox(extent, sheet.points), cmap="Blues", interpolation="nearest")
-    image.set_data(np.ma.masked_equal(np.log1p(counts).reshape(shape), 0))
-    image.set_clim(0, np.log(300))
+    shades = colormaps["Blues"].with_extremes(under="white")
+    image = BboxImage(
+        TransformedBbox(extent, sheet.points), cmap=shades, interpolation="nearest", origin="lower"
+    )
+    image.set_data(np.log1p(counts).reshape(shape))
+    image.set_clim(0.1, np.log(300))
     sheet.figure.add_artist(image)
     sheet.lines(borders, GREY, 0.5)
     sheet.lines(outlines, width=0.6)
