@@ -36,9 +36,10 @@ def split_identifiers(
 def _identifies(table: Table, name: str) -> bool:
     rows = table.values.shape[0]
     if sounds_like_identifier(name):
-        values = set(table.text(name))
-        measured = any(re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", value) for value in values)
-        return len(values) > rows / 2 and not (measured and plain(name) == "index")
+        if len(np.unique(table.column(name))) <= rows / 2:
+            return False
+        measured = (re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", value) for value in table.text(name))
+        return not (plain(name) == "index" and any(measured))
     is_text = name in table.categories and name not in table.problems
     return (
         is_text

@@ -1,14 +1,13 @@
 """Label columns, checked to be logical labels or distributions."""
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from leaml_cli.arrays import Array
 from leaml_cli.datasets.readers.spelling import number
 from leaml_cli.datasets.readers.table import Table
 from leaml_cli.errors import InputError
 from leaml_cli.notes import note
-from leaml_cli.numerics.matrices import dense, sample_rows
+from leaml_cli.numerics.matrices import dense, entries, sample_rows
 
 # Degrees saved with two decimals are still a distribution.
 _ROUNDING, _MOST_ROUNDING = 0.005, 0.05
@@ -18,6 +17,9 @@ def read_labels(tables: list[Table]) -> tuple[Array | None, Array | None]:
     """The logical labels and the true distributions. Tables hold at most one of each."""
     logical, truth = [], []
     for table in tables:
+        if not table.categories and np.isin(entries(table.values), (0, 1)).all():
+            logical.append(dense(table.values.astype(np.int8)))
+            continue
         values = _numbers(table)
         if np.isin(values, (0, 1)).all() or np.isin(values, (-1, 1)).all():
             logical.append((values > 0).astype(np.int8))
@@ -43,7 +45,8 @@ def truth_among(features: Table, L: Array) -> list[str]:
     X, relevant = dense(features.values[rows]), L[rows] == 1
     if not 1 < c < X.shape[1] or n < 10:
         return []
-    sums = sliding_window_view(X, c, axis=1).sum(axis=2)
+    running = np.pad(np.nan_to_num(X).clip(-2, 2), [(0, 0), (1, 0)]).cumsum(axis=1)
+    sums = running[:, c:] - running[:, :-c]
     for start in np.flatnonzero((abs(sums - 1) <= _MOST_ROUNDING).all(axis=0)):
         D = X[:, start : start + c]
         on_top = np.where(relevant, D, 2).min(axis=1) >= np.where(relevant, -1, D).max(axis=1)
@@ -57,7 +60,7 @@ def truth_among(features: Table, L: Array) -> list[str]:
 
 
 def _numbers(table: Table) -> Array:
-    values = np.array(dense(table.values))
+    values = table.values.copy() if isinstance(table.values, np.ndarray) else dense(table.values)
     for j, name in enumerate(table.names):
         if (words := table.categories.get(name)) is None:
             continue

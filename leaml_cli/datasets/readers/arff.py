@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -29,10 +30,9 @@ _PUNCTUATION = frozenset("{},")
 def read_arff(path: Path, spec: DataSpec) -> Table:
     """A nominal value becomes its place among the declared ones, so an omitted 0 is the first."""
     with open_text(path, spec.encoding) as file:
-        lines = file.read().split("\n")
-    header = read_header(path, lines)
-    numbered = enumerate(map(str.strip, lines[header.lines :]), header.lines + 1)
-    rows = {number: line for number, line in numbered if line and line[0] != "%"}
+        header = read_header(path, file)
+        numbered = enumerate(map(str.strip, file), header.lines + 1)
+        rows = {number: line for number, line in numbered if line and line[0] != "%"}
     if not rows:
         raise InputError(f"{path} has no rows after @data.")
     try:
@@ -69,20 +69,24 @@ def _all_at_once(header: Header, rows: list[str]) -> Matrix:
             values[:, columns] = _places(values[:, columns], kind)
         return values
     counts = [row.count(",") + 1 if len(row) > 2 else 0 for row in rows]
-    pairs = ",".join(row[1:-1] for row in rows if len(row) > 2)
-    _require(bool(pairs.strip(" \t,")))
-    index, values = np.loadtxt(pairs.split(","), "i4,f8", comments=None, ndmin=1, unpack=True)
+    _require(any(row.strip("{ \t,}") for row in rows))
+    pairs = chain.from_iterable(row[1:-1].split(",") for row in rows if len(row) > 2)
+    index, values = np.loadtxt(pairs, "i4,f8", comments=None, ndmin=1, unpack=True)
+    index, values = np.ascontiguousarray(index), np.ascontiguousarray(values)
     _require(len(index) == sum(counts) and index.min() >= 0 and index.max() < width)
     for kind, columns in kinds.items():
-        of_kind = np.isin(index, columns, kind="table")
+        of_kind = np.isin(np.arange(width), columns)[index]
         values[of_kind] = _places(values[of_kind], kind)
-    parts = np.ascontiguousarray(values), np.ascontiguousarray(index), np.cumsum([0, *counts])
-    matrix = sparse.csr_array(parts, shape=(len(rows), width))
+    starts = np.cumsum([0, *counts], dtype=np.int32)
+    matrix = sparse.csr_array((values, index, starts), shape=(len(rows), width))
     _require(matrix.has_canonical_format and np.isfinite(values).all())
     return matrix
 
 
 def _places(values: Array, declared: tuple[str, ...]) -> Array:
+    if declared == ("0", "1"):  # by far the commonest
+        _require(((values == 0) | (values == 1)).all())
+        return values
     numbers = np.array(declared, dtype=float)
     _require(0 < len(set(numbers)) == len(numbers))
     order = np.argsort(numbers)

@@ -1,6 +1,7 @@
 """An ARFF file's declarations, and which of its attributes are labels."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from xml.etree import ElementTree
@@ -37,7 +38,8 @@ def unquote(token: str) -> str:
     return re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], match[1]), token[1:-1])
 
 
-def read_header(path: Path, lines: list[str]) -> Header:
+def read_header(path: Path, lines: Iterable[str]) -> Header:
+    """Read `lines` as far as @data."""
     header = Header()
     for header.lines, line in enumerate(lines, 1):
         try:
