@@ -1,6 +1,8 @@
 """The `leaml` command. Each subcommand imports what it needs only when it is called."""
 
 import errno
+import io
+import sys
 from typing import Any
 
 import click
@@ -56,3 +58,5 @@ def main() -> None:
 
     Try `leaml run quick`, and then `leaml table --metric cheb`.
     """
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Windows' own encodings lack the tables' arrows
+        sys.stdout.reconfigure(encoding="utf-8")

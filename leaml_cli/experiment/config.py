@@ -164,7 +164,9 @@ def read_config(name_or_path: str | Path) -> ConfigFile:
             "`leaml init` writes an example."
         )
     try:
-        config = Config.model_validate({"name": document.path.stem, **document.content})
+        name = document.content.get("name")
+        named = document.content | {"name": document.path.stem if name is None else name}
+        config = Config.model_validate(named)
     except ValidationError as error:
         # A mistyped key comes first, since it explains a missing one.
         problems = sorted(error.errors(), key=lambda e: e["type"] != "extra_forbidden")

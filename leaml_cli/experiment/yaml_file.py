@@ -81,6 +81,8 @@ def read_yaml(path: Path) -> Document:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         problem = ", ".join(filter(None, (error.context, error.problem)))
         hint = " Indent with spaces, not tabs." if "'\\t'" in problem else ""
+        if "\N{NO-BREAK SPACE}".encode() in content:
+            hint += " The file has no-break spaces, as pasted text often does: use plain ones."
         raise InputError(f"{path}{line}: {problem}.{hint}") from None
     except yaml.reader.ReaderError as error:
         raise InputError(f"{path} is not UTF-8 text ({error.reason}). Save it as UTF-8.") from None

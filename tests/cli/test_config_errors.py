@@ -42,6 +42,7 @@ CASES = [
     (MLL + "methods: [Prior]\nsplit: {kind: holdout, folds: 3}", "has no option 'folds'"),
     (MLL + "methods: [Prior]\nsplit: {kind: paper}", "mine: It has no split of its own"),
     (MLL + "methods: [Prior]\nsplit: {kind: holdout, repeats: 1e9}", "the limit is 200,000"),
+    (HEAD + "methods:\N{NO-BREAK SPACE}[LP]\nseed: 1", "no-break spaces"),
     (HEAD, "The key 'methods' is missing"),
     ("", "should have the keys task, datasets and methods"),
 ]

@@ -1,6 +1,8 @@
 """leaml table and leaml stats, on runs with chosen scores."""
 
 import io
+import subprocess
+import sys
 
 import pandas as pd
 import pytest
@@ -142,3 +144,10 @@ def test_stats_on_the_papers_own_figures(project):
 def test_one_data_set_cannot_be_tested(project):
     store(project, {"A": [0.1], "B": [0.2]})
     assert "two methods on two data sets" in project.leaml("stats", code=2).stderr
+
+
+def test_output_is_utf_8_whatever_the_system_prefers(project, monkeypatch):
+    store(project)
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    output = subprocess.check_output([sys.executable, "-m", "leaml_cli", "table"])
+    assert output.decode().startswith("Chebyshev distance ↓")
