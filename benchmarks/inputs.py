@@ -18,12 +18,17 @@ NEW_ROWS = 1000
 
 
 def generate(rows: int) -> tuple[np.ndarray, np.ndarray]:
-    """Features near a curved 12-dimensional surface, and logical labels that depend on it."""
+    X, D = generate_truth(rows)
+    return X, binarise(D)
+
+
+def generate_truth(rows: int) -> tuple[np.ndarray, np.ndarray]:
+    """Features near a curved 12-dimensional surface, and distributions that depend on it."""
     rng = np.random.default_rng(2718)
     bend, weigh = rng.normal(0, 0.4, (12, FEATURES)), rng.normal(0, 0.3, (12, LABELS))
     Z = rng.normal(size=(rows, 12))
     X = np.tanh(Z @ bend) + rng.normal(0, 0.3, (rows, FEATURES))
-    return X, binarise(softmax(Z @ weigh + rng.normal(0, 0.5, (rows, LABELS)), axis=1))
+    return X, softmax(Z @ weigh + rng.normal(0, 0.5, (rows, LABELS)), axis=1)
 
 
 def generated_arrays(folder: Path, rows: int, new_rows: int = 0) -> Path:

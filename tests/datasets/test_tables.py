@@ -173,3 +173,8 @@ def test_a_file_that_is_not_what_its_name_says(tmp_path, suffix):
     (path := tmp_path / f"d{suffix}").write_text(CLEAN * 9)
     with pytest.raises(InputError, match="is damaged, or is not"):
         load(DataSpec(path=path))
+
+
+def test_a_sheet_with_no_column_of_plain_numbers(read):
+    data = read("colour,p,q\nred,TRUE,no\n\nblue,FALSE,yes\n")
+    assert (data.X.tolist(), data.logical.tolist()) == ([[1], [0]], [[1, 0], [0, 1]])

@@ -105,7 +105,7 @@ def _data_rows(source: str, frame: pd.DataFrame, header: list[str] | None, decim
     filled = frame.notna().sum(axis=1).to_numpy()
     kept, texts = filled > 0, _text_columns(frame)
     if header and len(texts) == frame.shape[1]:
-        kept &= ~(frame.fillna("") == header).all(axis=1).to_numpy()
+        kept &= (frame.to_numpy(object, na_value="") != np.array(header, object)).any(axis=1)
     if not (texts and kept.any()):
         return kept
     for row in np.flatnonzero((filled == 1) & (np.median(filled[kept]) > 2)).tolist():
