@@ -10,4 +10,9 @@ binarise:
   - {rule: top_k, k: 2}
   - {rule: mass, threshold: 0.5, noise: 0.1}
 datasets: [SJAFFE, Natural_Scene, SBU_3DFE, Yeast_alpha, Yeast_diau, Movie]
-methods: [Uniform, Softmax, GLLE, BayesLE]
+methods:
+  - Uniform
+  - Softmax
+  - GLLE
+  - BayesLE
+  - {name: BayesLE, label: Order only, params: {rule: unknown}}
