@@ -1,12 +1,14 @@
 """Sheets as people save them give the clean file's arrays, or a message that names the cause."""
 
+from zipfile import ZipFile
+
 import numpy as np
 import openpyxl
 import pytest
 from numpy.testing import assert_array_equal
 
 from leaml_cli.datasets.loading import load
-from leaml_cli.datasets.readers import opening
+from leaml_cli.datasets.readers import opening, workbook
 from leaml_cli.datasets.spec import DataSpec
 from leaml_cli.errors import InputError
 from leaml_cli.notes import collect_notes
@@ -165,6 +167,36 @@ def test_a_workbook_gives_the_sheet_with_the_labels(book, tmp_path):
 def test_a_formula_without_its_result_is_not_a_gap(book, tmp_path):
     book.active["B4"] = "=1+1"
     with pytest.raises(InputError, match="B4 has a formula"):
+        from_book(book, tmp_path)
+
+
+def test_a_formula_whose_result_is_empty_text_is_a_gap(book, tmp_path):
+    book.active["B4"] = '=""'
+    book.save(tmp_path / "raw.xlsx")
+    with ZipFile(tmp_path / "raw.xlsx") as raw, ZipFile(tmp_path / "d.xlsx", "w") as saved:
+        for part in raw.namelist():  # as Excel stores it
+            saved.writestr(part, raw.read(part).replace(b'<c r="B4"', b'<c r="B4" t="str"'))
+    data = load(DataSpec(path=tmp_path / "d.xlsx", labels=["p", "q"]))
+    assert np.argwhere(np.isnan(data.X)).tolist() == [[1, 0]]
+
+
+def test_an_error_in_a_cell_is_named(book, tmp_path):
+    book.active["B4"] = "#REF!"
+    with pytest.raises(InputError, match=r"row 4: 'x' .* '#REF!'"):
+        from_book(book, tmp_path)
+
+
+def test_cells_merged_downwards_share_their_value(book, tmp_path):
+    book.active.merge_cells("C4:C5")
+    book.active.merge_cells("H1:H9")
+    assert from_book(book, tmp_path).X[:, 1].tolist() == [1200, 30, 30, 5]
+
+
+@pytest.mark.parametrize("cell", ["Z100", "XFD1048576"])
+def test_a_sheet_past_the_limit_is_refused(book, tmp_path, monkeypatch, cell):
+    monkeypatch.setattr(workbook, "MOST_CELLS", 2000)
+    book.active[cell] = 1
+    with pytest.raises(InputError, match="limit of 2,000 cells"):
         from_book(book, tmp_path)
 
 

@@ -2,12 +2,20 @@
 
 import csv
 import io
+import re
 import warnings
+import zipfile
 from collections.abc import Collection
 from pathlib import Path
-from typing import Any
 
-import openpyxl
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from leaml_cli.datasets.readers.delimited import parse_delimited
 from leaml_cli.datasets.readers.table import Table, plain
@@ -16,60 +24,97 @@ from leaml_cli.errors import InputError
 from leaml_cli.names import resolve
 
 MOST_CELLS = 50_000_000
+_HEADER_ROWS = 50
+# The end of a formula, and then no value or an empty one.
+_NO_RESULT = re.compile(rb"f>\s*<(?:/|(?:\w+:)?v\s*(?:/>|></))")
+
+_Rows = list[list[object]]
 
 
 def read_workbook(path: Path, spec: DataSpec, texts: Collection[str] = ()) -> Table:
-    with warnings.catch_warnings(action="ignore"):  # of styles and extensions that go unread
-        sheet = _choose(path, openpyxl.load_workbook(path, data_only=True), spec)
-        if sheet.max_row * sheet.max_column > MOST_CELLS:
-            raise InputError(
-                f"{path}: the sheet spans {sheet.dimensions}, and the limit is {MOST_CELLS:,} "
-                "cells. Delete the unused rows and columns, or save it as CSV."
-            )
-        rows = [list(row) for row in sheet.iter_rows(values_only=True)]
-        if any(None in row for row in rows):
-            _check_formulas(path, sheet)
-    for merged in sheet.merged_cells.ranges:  # cells merged downwards all show the top one's value
-        for row in rows[merged.min_row : merged.max_row]:
-            row[merged.min_col - 1] = rows[merged.min_row - 1][merged.min_col - 1]
+    with CalamineWorkbook.from_path(path) as book:
+        sheet = _choose(path, book, spec)
+    rows = _rows(sheet)
+    _check_formulas(path, sheet.name, rows)
+    # Cells merged downwards all show the top one's value.
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges:
+        if top < len(rows) and left < len(rows[top]):
+            for row in rows[top + 1 : bottom + 1]:
+                row[left] = rows[top][left]
     text = io.StringIO()
     csv.writer(text, delimiter="\t", lineterminator="\n").writerows(rows)
     text.seek(0)
     return parse_delimited(str(path), text, spec, texts)
 
 
-def _choose(path: Path, book: Any, spec: DataSpec) -> Any:
+def _choose(path: Path, book: CalamineWorkbook, spec: DataSpec) -> CalamineSheet:
     """The sheet that is named, or the only one that could be meant."""
-    sheets = {sheet.title: sheet for sheet in book.worksheets}
-    if spec.sheet:
-        return sheets[resolve(spec.sheet, sheets, "sheet")]
-    found = [s for s in sheets.values() if s.max_row > 1 and s.max_column > 1] or book.worksheets[
-        :1
-    ]
+    visible = {
+        about.name: about.visible == SheetVisibleEnum.Visible
+        for about in book.sheets_metadata
+        if about.typ == SheetTypeEnum.WorkSheet
+    }
+    names = [resolve(spec.sheet, visible, "sheet")] if spec.sheet else visible
+    sheets = [_load(path, book, name) for name in names]
+    found = [sheet for sheet in sheets if sheet.height > 1 and sheet.width > 1] or sheets[:1]
     asked = set(map(plain, spec.wanted))
 
-    def has_header(sheet: Any) -> bool:
-        rows = sheet.iter_rows(max_row=min(50, sheet.max_row), values_only=True)
+    def has_header(sheet: CalamineSheet) -> bool:
+        rows = _rows(sheet, _HEADER_ROWS)
         return any(asked <= {plain(str(cell)) for cell in row} for row in rows)
 
-    for suits in (has_header, lambda sheet: sheet.sheet_state == "visible"):
+    for suits in (has_header, lambda sheet: visible[sheet.name]):
         found = list(filter(suits, found)) or found
     if len(found) > 1:
         raise InputError(
-            f"{path} has data in the sheets {', '.join(repr(s.title) for s in found)}. "
+            f"{path} has data in the sheets {', '.join(repr(sheet.name) for sheet in found)}. "
             "Name one: `sheet: NAME` in a config, or --sheet NAME."
         )
     return found[0]
 
 
-def _check_formulas(path: Path, sheet: Any) -> None:
+def _load(path: Path, book: CalamineWorkbook, name: str) -> CalamineSheet:
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        bottom, right = sheet.end or (0, 0)
+        if (bottom + 1) * (right + 1) <= MOST_CELLS:
+            return sheet
+    except CalamineError as error:
+        if "limit exceeded" not in str(error):  # its own limit, which is above ours
+            raise
+    raise InputError(
+        f"{path}: the sheet {name!r} spans more than the limit of {MOST_CELLS:,} cells. "
+        "Delete the unused rows and columns, or save it as CSV."
+    )
+
+
+def _rows(sheet: CalamineSheet, count: int | None = None) -> _Rows:
+    rows = sheet.to_python(False, count, preserve_errors=True, empty_as_none=True)
+    return [list(map(_shown, row)) for row in rows]
+
+
+def _shown(cell: object) -> object:
+    if isinstance(cell, float):
+        return int(cell) if cell.is_integer() else cell
+    return cell.value if isinstance(cell, CellError) else cell
+
+
+def _check_formulas(path: Path, name: str, rows: _Rows) -> None:
     """A program can write a formula without its result, which would pass for an empty cell."""
-    with path.open("rb") as file:
-        for row in openpyxl.load_workbook(file, read_only=True)[sheet.title].iter_rows():
-            for formula in (cell for cell in row if cell.data_type == "f"):
-                result = sheet[formula.coordinate]
-                if result.value is None and result.data_type == "n":
-                    raise InputError(
-                        f"{path}: cell {formula.coordinate} has a formula with no stored result. "
-                        "Open the file in a spreadsheet and save it."
-                    )
+    with zipfile.ZipFile(path) as archive:
+        parts = (archive.read(part) for part in archive.namelist() if "worksheets/" in part)
+        if not any(map(_NO_RESULT.search, parts)):
+            return
+    import openpyxl  # slow, but it can see formulas
+
+    filled = {
+        (i, j) for i, row in enumerate(rows, 1) for j, c in enumerate(row, 1) if c is not None
+    }
+    with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+        sheet = openpyxl.load_workbook(file, read_only=True)[name]
+        for cell in (cell for row in sheet.iter_rows() for cell in row):
+            if cell.data_type == "f" and (cell.row, cell.column) not in filled:
+                raise InputError(
+                    f"{path}: cell {cell.coordinate} has a formula with no stored result. "
+                    "Open the file in a spreadsheet and save it."
+                )
