@@ -1,4 +1,5 @@
 # BayesLE where the labels were not made by the rule that it expects. It is not told the rule.
+# "Order only" is BayesLE when it is told to ignore how many labels a row has.
 name: robustness
 task: le
 seed: 0
