@@ -1,6 +1,8 @@
 """The `leaml` command. Each subcommand imports what it needs only when it is called."""
 
+import atexit
 import errno
+import gc
 import io
 import sys
 from typing import Any
@@ -60,3 +62,4 @@ def main() -> None:
     """
     if isinstance(sys.stdout, io.TextIOWrapper):  # Windows' own encodings lack the tables' arrows
         sys.stdout.reconfigure(encoding="utf-8")
+    atexit.register(gc.freeze)  # or Python's exit spends 0.2 s collecting the libraries' objects
