@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 from leaml_cli.evaluation.metrics import score_classification, score_distributions
-from leaml_cli.experiment.cells import cell_path, read_cell
-from leaml_cli.experiment.manifest import FORMAT, Manifest
+from leaml_cli.experiment.manifest import FORMAT
+from leaml_cli.experiment.results import Run
 
 STORED = Path(__file__).with_name("stored")
 each_run = pytest.mark.parametrize(
@@ -38,11 +38,11 @@ def test_tables_show_the_stored_scores(project, run):
 
 @each_run
 def test_stored_predictions_give_the_stored_scores(run):
-    scores = scores_of(run)
-    cells = Manifest.model_validate_json((run / "run.json").read_bytes()).cells
+    scores, opened = scores_of(run), Run.open(run)
+    cells = opened.manifest.cells
     assert len(cells) == 4
     for cell in cells:
-        found, _ = read_cell(cell_path(run, cell.key))
+        found = opened.predictions(cell.dataset, cell.method, cell.split)
         if found.decisions is None:
             metrics = score_distributions(found.truth, found.scores)
         else:
