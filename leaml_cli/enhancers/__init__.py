@@ -1,7 +1,7 @@
 """Label enhancement: from features and logical labels to label distributions."""
 
 from leaml_cli.enhancers.base import Enhancer
-from leaml_cli.enhancers.baselines import Softmax, Uniform
+from leaml_cli.enhancers.baselines import Share, Softmax, Uniform
 from leaml_cli.enhancers.bayesle import BayesLE
 from leaml_cli.enhancers.fcm import FCM
 from leaml_cli.enhancers.glle import GLLE
@@ -29,6 +29,7 @@ __all__ = [
     "PLEA",
     "BayesLE",
     "Enhancer",
+    "Share",
     "Softmax",
     "Uniform",
 ]
@@ -47,5 +48,6 @@ ENHANCERS: dict[str, type[Enhancer]] = {
     "KM": KM,
     "Uniform": Uniform,
     "Softmax": Softmax,
+    "Share": Share,
     "BayesLE": BayesLE,
 }

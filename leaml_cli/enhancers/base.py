@@ -1,10 +1,12 @@
 """The shell that every enhancer shares."""
 
-from typing import Self
+from typing import Any, ClassVar, Self
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from leaml_cli.arrays import Array, Matrix
+from leaml_cli.errors import InputError
 from leaml_cli.estimator import Method
 from leaml_cli.notes import collect_notes
 
@@ -15,15 +17,23 @@ class Enhancer(Method):
     Fitted state: `distributions_` (n, c), and `notes_`, which names any approximation made.
     """
 
+    takes_votes: ClassVar[bool] = False  # whether L may hold counts
+
     def fit(self, X: ArrayLike, L: ArrayLike) -> Self:
         """Fit to features X (n, d), dense or sparse, and logical labels L (n, c) in {0, 1}."""
         with collect_notes() as self.notes_:
             self.distributions_ = self._enhance(*self._check_training(X, L))
         return self
 
-    def fit_transform(self, X: ArrayLike, L: ArrayLike) -> Array:
+    def fit_transform(self, X: ArrayLike, L: ArrayLike, **options: Any) -> Array:
         """The (n, c) distributions: each row is non-negative and sums to 1."""
-        return self.fit(X, L).distributions_
+        return self.fit(X, L, **options).distributions_
+
+    def _check_labels(self, L: Array) -> None:
+        if not self.takes_votes:
+            super()._check_labels(L)
+        elif (other := L[~np.isfinite(L) | (L < 0) | (np.round(L) != L)]).size:
+            raise InputError(f"Labels are 0 or 1, or counts of votes, but one is {other[0]:g}.")
 
     def _enhance(self, X: Matrix, L: Array) -> Array:
         raise NotImplementedError

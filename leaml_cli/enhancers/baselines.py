@@ -1,11 +1,11 @@
-"""Two yardsticks that ignore the features."""
+"""Estimates that ignore the features, and that any method should beat."""
 
 import numpy as np
 
 from leaml_cli.arrays import Array, Matrix
 from leaml_cli.enhancers.base import Enhancer
 from leaml_cli.estimator import method
-from leaml_cli.numerics.distributions import softmax
+from leaml_cli.numerics.distributions import normalise, softmax
 
 
 @method
@@ -26,3 +26,14 @@ class Softmax(Enhancer):
 
     def _enhance(self, X: Matrix, L: Array) -> Array:
         return softmax(L)
+
+
+@method
+class Share(Enhancer):
+    """Each row's labels, or counts of votes, over their sum. A row with none gets 1/c."""
+
+    origin = "baseline"
+    takes_votes = True
+
+    def _enhance(self, X: Matrix, L: Array) -> Array:
+        return normalise(L)
