@@ -19,7 +19,7 @@ from leaml_cli.experiment.adapters import classify
 
 _LIMITS = (
     "enhancers.lp.DENSE_ROWS",
-    "enhancers.bayes.learning.LEARNING_ROWS",
+    "enhancers.bayes.regression.LEARNING_ROWS",
     "numerics.low_rank.DENSE_ROWS",
     "numerics.eigen.DENSE_ROWS",
     "numerics.kernel_ridge.EXACT_ROWS",

@@ -30,6 +30,11 @@ class KernelMap:
         K = rbf_kernel(self.landmarks, self.width, X)
         return linalg.solve_triangular(self.triangle, K.T, lower=True).T
 
+    def project(self, X: Matrix, weights: Array) -> Array:
+        """φ(X) @ weights, without forming φ(X)."""
+        dual = linalg.solve_triangular(self.triangle, weights, lower=True, trans="T")
+        return rbf_kernel(self.landmarks, self.width, X) @ dual
+
 
 @shared
 def kernel_factor(X: Matrix, rank: int) -> tuple[Array, KernelMap]:

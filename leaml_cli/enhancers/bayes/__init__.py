@@ -1,1 +1,1 @@
-"""The pieces of BayesLE. In all of them an array of scores is (labels, rows)."""
+"""The pieces of BayesLE. docs/bayesle.md shows how they fit together."""

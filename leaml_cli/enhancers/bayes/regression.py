@@ -1,20 +1,20 @@
-"""Kernel ridge regression from features to scores, cheap to repeat as the scores change."""
+"""Kernel ridge regression in which no row takes part in its own prediction."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
-from scipy import linalg
 
 from leaml_cli.arrays import Array, Matrix
 from leaml_cli.numerics.low_rank import KernelMap, kernel_factor
-from leaml_cli.numerics.matrices import blocks, compact, dense
+from leaml_cli.numerics.matrices import blocks, compact, dense, sample_rows
 from leaml_cli.numerics.sharing import shared
+from leaml_cli.progress import tracked
 
 LANDMARKS = 500
+LEARNING_ROWS = 10_000
 # The ratios of the variance that features explain to the variance that they leave.
 _RATIOS = np.geomspace(1e-3, 1e3, 43)
-# How firmly each direction's log ratio is drawn to the one that suits all directions.
+# How firmly each label's log ratio is drawn to the one that suits all labels.
 _POOLING = 0.3
 
 
@@ -22,24 +22,43 @@ _POOLING = 0.3
 class Basis:
     """The centred kernel's eigenvectors, and what each of `_RATIOS` does with them."""
 
-    vectors: Array  # (n, r), orthonormal
+    vectors: Array  # (m, r), orthonormal
     kept: Array  # (ratios, r): the share of each component that the ridge keeps
-    leverage: Array  # (ratios, n): the weight of a row's own score in its fit
+    leverage: Array  # (ratios, m): the weight of a row's own target in its fit
     kernel_map: KernelMap
     centre: Array
     rotation: Array  # vectors = (kernel_map(X) - centre) @ rotation
 
-    def predict(self, X: Matrix, weights: Array) -> Array:
-        """The (c, m) predictions for new rows, given (c, r) weights."""
-        linear = weights @ self.rotation.T
-        parts = blocks(X.shape[0], LANDMARKS)
-        return np.hstack([linear @ (self.kernel_map(X[rows]) - self.centre).T for rows in parts])
 
+class Regression:
+    """Regression on X, for any targets. It learns from `rows`: all, or a sample of large data."""
 
-class Fit(NamedTuple):
-    held_out: Array  # (c, n): each row's prediction from the other rows
-    weights: Array  # (c, r)
-    intercept: Array  # (c, 1)
+    def __init__(self, X: Matrix) -> None:
+        self.X, self.rows = X, sample_rows(X.shape[0], LEARNING_ROWS)
+        self.basis = kernel_basis(X[self.rows])
+
+    def fit(self, y: Array) -> tuple[Array, Array]:
+        """For the targets y (c, m) of `rows`: each row's prediction from the others; weights."""
+        basis, intercept = self.basis, y.sum(axis=1, keepdims=True) / (y.shape[1] + 1)
+        y = (y - intercept).astype(np.float32)
+        components = y @ basis.vectors
+        ratios = _likeliest_ratios(basis, y, components)
+        weights, leverage = components * basis.kept[ratios], basis.leverage[ratios]
+        held_out = (weights @ basis.vectors.T - leverage * y) / (1 - leverage) + intercept
+        return held_out.astype(np.float32), np.hstack([weights, intercept])
+
+    def extend(self, held_out: Array, weights: Array) -> Array:
+        """The (c, n) predictions for all rows, from what `fit` gave."""
+        n, basis = self.X.shape[0], self.basis
+        if len(self.rows) == n:
+            return held_out
+        linear = weights[:, :-1] @ basis.rotation.T
+        offset = weights[:, -1:] - (linear @ basis.centre)[:, None]
+        predictions = np.empty((len(weights), n), np.float32)
+        for rows in tracked(blocks(n, LANDMARKS), "Predicting from the features"):
+            predictions[:, rows] = basis.kernel_map.project(self.X[rows], linear.T).T + offset
+        predictions[:, self.rows] = held_out
+        return predictions
 
 
 def unit_range(X: Matrix) -> Matrix:
@@ -62,24 +81,6 @@ def kernel_basis(X: Matrix) -> Basis:
     kept = (signal / (1 + signal)).astype(np.float32)
     leverage = kept @ (vectors**2).T + 1 / (len(factor) + 1)
     return Basis(vectors, kept, leverage, kernel_map, centre, rotation)
-
-
-def regress(basis: Basis, y: Array, noise: Array) -> Fit:
-    """Fit scores y (c, n), whose residuals have the covariance `noise`.
-
-    Features may predict some contrasts between labels and not others. So y is turned to directions
-    in which both it and its noise are uncorrelated, and each direction gets its own ridge.
-    """
-    intercept = y.sum(axis=1, keepdims=True) / (y.shape[1] + 1)
-    y = y - intercept
-    directions = linalg.eigh(y @ y.T, noise)[1]
-    y = (directions.T @ y).astype(np.float32)
-    components = y @ basis.vectors
-    ratios = _likeliest_ratios(basis, y, components)
-    weights, leverage = components * basis.kept[ratios], basis.leverage[ratios]
-    held_out = (weights @ basis.vectors.T - leverage * y) / (1 - leverage)
-    back = noise @ directions
-    return Fit(back @ held_out + intercept, back @ weights, intercept)
 
 
 def _likeliest_ratios(basis: Basis, y: Array, components: Array) -> Array:

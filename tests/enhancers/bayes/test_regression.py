@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import pdist, squareform
 
-from leaml_cli.enhancers.bayes.regression import kernel_basis, regress, unit_range
+from leaml_cli.enhancers.bayes.regression import Regression, unit_range
 
 
 @pytest.fixture
@@ -14,7 +14,7 @@ def test_held_out_predictions_match_refitting_without_each_row(X):
     rng = np.random.default_rng(1)
     y = np.sin(X[:, 0]) + X[:, 1] + rng.normal(0, 0.5, 80)
     y -= y.mean()
-    fit = regress(kernel_basis(X), y[None], np.eye(1))
+    held_out, _ = Regression(X).fit(y[None])
 
     distances, centring = pdist(X), np.eye(80) - 1 / 80
     K = centring @ np.exp(-0.5 * (squareform(distances) / distances.mean()) ** 2) @ centring
@@ -23,21 +23,27 @@ def test_held_out_predictions_match_refitting_without_each_row(X):
     C = C + 1  # the intercept
     others = ~np.eye(80, dtype=bool)
     expected = [C[i, o] @ np.linalg.solve(C[o][:, o], y[o]) for i, o in enumerate(others)]
-    assert fit.held_out[0] == pytest.approx(expected, abs=1e-3)
+    assert held_out[0] == pytest.approx(expected, abs=1e-3)
 
 
-def test_a_direction_of_pure_noise_is_not_fitted(X):
+def test_a_label_of_pure_noise_is_not_fitted(X):
     rng = np.random.default_rng(2)
     y = np.array([3 * X[:, 0], np.zeros(80)]) + rng.normal(0, 0.3, (2, 80))
-    held_out = regress(kernel_basis(X), y, 0.09 * np.eye(2)).held_out
+    held_out = Regression(X).fit(y)[0]
     assert np.corrcoef(held_out[0], y[0])[0, 1] > 0.95
     assert held_out[1].std() < 0.15
 
 
-def test_predictions_for_known_rows_are_their_fitted_values(X):
-    basis = kernel_basis(X)
-    weights = regress(basis, X[:, :2].T, np.eye(2)).weights
-    assert basis.predict(X, weights) == pytest.approx(weights @ basis.vectors.T, abs=1e-3)
+def test_a_copy_of_a_learning_row_gets_that_rows_fitted_value(X, monkeypatch):
+    monkeypatch.setattr("leaml_cli.enhancers.bayes.regression.LEARNING_ROWS", 100)
+    regression = Regression(np.vstack([X, X]))
+    held_out, weights = regression.fit(X[regression.rows % 80, :2].T)
+    fitted = weights[:, :-1] @ regression.basis.vectors.T + weights[:, -1:]
+    twins = (regression.rows + 80) % 160
+    unseen = ~np.isin(twins, regression.rows)
+    predictions = regression.extend(held_out, weights)
+    assert predictions[:, twins[unseen]] == pytest.approx(fitted[:, unseen], abs=1e-3)
+    assert (predictions[:, regression.rows] == held_out).all()
 
 
 def test_unit_range():

@@ -5,10 +5,12 @@ import pytest
 from scipy import stats
 from scipy.special import softmax
 
-from leaml_cli.enhancers.bayes import scales
-from leaml_cli.enhancers.bayes.chain import Chain
-from leaml_cli.enhancers.bayes.learning import RowPriors
-from leaml_cli.enhancers.bayes.posterior import Posterior
+from leaml_cli.enhancers.bayes.mass import chain as chains
+from leaml_cli.enhancers.bayes.mass import covariance, scales
+from leaml_cli.enhancers.bayes.mass.chain import Chain
+from leaml_cli.enhancers.bayes.mass.covariance import Covariance
+from leaml_cli.enhancers.bayes.mass.learning import RowPriors
+from leaml_cli.enhancers.bayes.mass.posterior import posterior
 
 MEAN = np.array([0.5, -0.2, 0.1, -0.6, 0.2])
 MIXING = np.eye(5) + np.random.default_rng(3).normal(0, 0.4, (5, 5))
@@ -35,15 +37,17 @@ def prior_draws():
     return softmax(s * z, axis=1)
 
 
-def posterior_of(labels, counted, threshold):
+def posterior_of(labels, threshold):
     centring = np.eye(5) - 1 / 5
-    precision = np.linalg.pinv(centring @ MIXING.T @ MIXING @ centring, rtol=1e-9)
+    variances, directions = np.linalg.eigh(centring @ MIXING.T @ MIXING @ centring)
     belief = np.zeros_like(scales.belief_before())
     belief[TYPICAL, SPREAD] = 1
-    priors = RowPriors(MEAN[:, None].astype(np.float32), precision, belief)
-    return Posterior(np.array([labels], bool), np.array([counted]), threshold, priors, seed=0)
+    law = Covariance(directions[:, 2:], variances[2:], rest=variances[1])
+    priors = RowPriors(MEAN[:, None].astype(np.float32), law, belief)
+    return posterior(np.array([labels], float), threshold, priors, np.random.default_rng(0))
 
 
+@pytest.mark.parametrize("labels_at_once", [2, 32])
 @pytest.mark.parametrize(
     ("labels", "threshold"),
     [
@@ -53,18 +57,20 @@ def posterior_of(labels, counted, threshold):
         ([1, 0, 1, 0, 0], 0.3),
         ([1, 1, 1, 0, 1], 0.8),
         ([1, 1, 1, 1, 1], 0.9),
-        ([0, 1, 0, 1, 0], None),
+        ([0, 1, 1, 1, 1], None),
         ([0, 0, 0, 0, 0], None),
     ],
 )
-def test_posterior_matches_rejection_sampling(prior_draws, labels, threshold):
+def test_posterior_matches_rejection_sampling(
+    prior_draws, labels, threshold, labels_at_once, monkeypatch
+):
+    monkeypatch.setattr(chains, "_LABELS_AT_ONCE", labels_at_once)
     counts = sum(labels) if threshold is None else count_by_mass(prior_draws, threshold)
     accepted = prior_draws[(top(prior_draws, counts) == labels).all(axis=1)]
     assert len(accepted) > 2000
-    posterior = posterior_of(labels, threshold is not None, threshold or 0.5)
-    assert posterior.mean()[0] == pytest.approx(accepted.mean(axis=0), abs=0.005)
-    for level, ends in zip([0.05, 0.95], posterior.quantiles([0.05, 0.95]), strict=True):
-        assert (accepted < ends).mean(axis=0) == pytest.approx(level, abs=0.015)
+    (mean,), (variance,) = posterior_of(labels, threshold or 0.5)
+    assert mean == pytest.approx(accepted.mean(axis=0), abs=0.005)
+    assert variance == pytest.approx(((accepted**0.5 - mean**0.5) ** 2).mean(axis=0), rel=0.15)
 
 
 @pytest.mark.parametrize(("labels", "threshold"), [(3, 0.5), (8, 0.3), (8, 0.5), (20, 0.75)])
@@ -72,13 +78,13 @@ def test_every_draw_gives_back_its_labels(labels, threshold):
     rng = np.random.default_rng(labels)
     D = rng.dirichlet(np.ones(labels), 500)
     L = top(D, count_by_mass(D, threshold))
-    chain = Chain(L, np.ones(500, bool), threshold, rng)
-    law = scales.average_law(scales.belief_before())
+    chain = Chain(L, threshold, rng)
+    law = scales.cautious_law(scales.belief_before(1.0))
     for _ in range(10):
-        chain.move_scores(np.zeros_like(chain.z), np.eye(labels) - 1 / labels)
+        chain.move_scores(np.zeros_like(chain.z), Covariance.sphere(labels))
         chain.move_scales(law, chain.allowed_scales())
     for _ in range(10):
-        chain.move_scores(np.zeros_like(chain.z), np.eye(labels) - 1 / labels)
+        chain.move_scores(np.zeros_like(chain.z), Covariance.sphere(labels))
         drawn = chain.distributions().T
         assert (top(drawn, count_by_mass(drawn, threshold)) == L).all()
 
@@ -87,7 +93,7 @@ def test_allowed_scales_are_those_at_which_the_rule_gives_the_count():
     rng = np.random.default_rng(1)
     z = rng.normal(size=(200, 7))
     counts = count_by_mass(softmax(z, axis=1), 0.5)
-    chain = Chain(top(z, counts), np.ones(200, bool), 0.5, rng)
+    chain = Chain(top(z, counts), 0.5, rng)
     chain.z = z.T.astype(np.float32)
     gives = np.array([count_by_mass(softmax(s * z, axis=1), 0.5) == counts for s in scales.SCALES])
     first, stop = chain.allowed_scales()
@@ -112,3 +118,20 @@ def test_censored_scales_reveal_their_law():
     belief = scales.belief_after(scales.belief_before(), first, first + 20)
     assert scales.TYPICAL[scales.cautious_index(belief)] == pytest.approx(0.8, rel=0.05)
     assert belief.sum(axis=0) @ scales.SPREADS == pytest.approx(0.46, rel=0.05)
+
+
+@pytest.mark.parametrize("rank", [2, 20])
+def test_the_covariance_is_the_samples_or_its_principal_part(rank, monkeypatch):
+    monkeypatch.setattr(covariance, "RANK", rank)
+    z = (np.random.default_rng(5).normal(size=(200_000, 5)) @ MIXING).T.astype(np.float32)
+    z -= z.mean(axis=0)
+    law = Covariance.sphere(5)
+    for _ in range(40):
+        law = law.refitted(z)
+    variances, directions = np.linalg.eigh(np.cov(z))
+    variances, directions = variances[1:], directions[:, 1:]
+    if rank == 2:
+        variances[:2] = variances[:2].mean()
+    A, B = law.precision()
+    expected = directions / variances @ directions.T
+    assert (np.eye(5) - A @ B.T) / law.rest == pytest.approx(expected, abs=0.02)

@@ -17,52 +17,77 @@ from collections.abc import Callable
 
 import numpy as np
 from numpy.random import Generator
+from scipy.special import ndtri
 
 from leaml_cli.arrays import Array
-from leaml_cli.enhancers.bayes.scales import SCALE_BITS, SCALES, draw_scales
+from leaml_cli.enhancers.bayes.mass.covariance import Covariance
+from leaml_cli.enhancers.bayes.mass.scales import SCALE_BITS, SCALES, draw_scales
+from leaml_cli.numerics.matrices import blocks
 
 # Limits on s·z that keep float32 clear of overflow and of its slow, tiny numbers.
 _EXPONENT = 60
 _TINY = np.float32(1e-30)
 _FAR = np.float32(1e30)
+_LABELS_AT_ONCE = 32
+# Beyond this many scores the chains take fewer steps, but never less than a quarter.
+_FULL_EFFORT = 1_500_000
+
+
+def affordable(steps: int, scores: int) -> int:
+    return round(steps * np.clip(_FULL_EFFORT / scores, 0.25, 1))
+
+
+def fits_mass_rule(L: Array, threshold: float) -> Array:
+    """The rows whose count the rule can give. None gets more labels than a nearly uniform row."""
+    counts = L.sum(axis=1)
+    return (counts >= 1) & (counts <= np.ceil(round(threshold * L.shape[1], 9)))
 
 
 class Chain:
-    """One Markov chain for each row. Rows outside `counted` are held to (1) alone."""
+    """One Markov chain for each row. A row whose count breaks the rule is held to (1) alone."""
 
-    def __init__(self, L: Array, counted: Array, threshold: float, rng: Generator) -> None:
-        self.counted, self.threshold, self.rng = counted, threshold, rng
+    def __init__(self, L: Array, threshold: float, rng: Generator) -> None:
+        self.counted, self.threshold, self.rng = fits_mass_rule(L, threshold), threshold, rng
         relevant = np.ascontiguousarray(L.T, dtype=np.float32)
         self.weight = relevant - np.float32(threshold)
         # Adding one of these before a minimum or maximum is a much faster mask than np.where.
         self.hide_others, self.hide_relevant = (1 - relevant) * _FAR, relevant * _FAR
-        self.hide_uncounted = ~counted * _FAR
-        self.z = relevant - relevant.mean(axis=0)
+        self.hide_uncounted = ~self.counted * _FAR
+        # The chains start at the mean scores of a Gaussian's top share, and of the rest.
+        share = relevant.mean(axis=0).clip(1e-6, 1 - 1e-6)
+        gap = np.exp(-(ndtri(share) ** 2) / 2) / (2 * np.pi) ** 0.5 / (share * (1 - share))
+        self.z = (relevant - share) * gap
         self.s: Array | None = None
 
-    def move_scores(self, mean: Array, precision: Array) -> None:
-        """Redraw each score under the prior N(mean, precision⁻¹), by one slice-sampling step.
+    def move_scores(self, mean: Array, covariance: Covariance) -> None:
+        """Redraw each score under its Gaussian prior, by one slice-sampling step.
 
-        The precision ignores a row's common level, as the softmax does. Before the first
-        `move_scales`, only (1) applies.
+        Before the first `move_scales`, only (1) applies.
         """
-        z, diagonal = self.z, np.diag(precision)
-        pull = (precision / diagonal[:, None]).astype(np.float32)
+        z, (A, B) = self.z, covariance.precision()
+        diagonal = 1 - (A * B).sum(axis=1, keepdims=True)
         depth = self.rng.standard_exponential(z.shape, np.float32)
-        depth *= (2 / diagonal[:, None]).astype(np.float32)
+        depth *= (2 * covariance.rest / diagonal).astype(np.float32)
         place = self.rng.random(z.shape, np.float32)
-        residual = z - mean
-        limits = _Limits(self)
-        for j in range(len(z)):
-            offset = pull[j] @ residual
-            centre, reach = z[j] - offset, np.sqrt(offset**2 + depth[j])
-            low, high = limits.of(j)
-            # The present score stays allowed, even where rounding has pushed it out.
-            low = np.minimum(np.maximum(low, centre - reach), z[j])
-            high = np.maximum(np.minimum(high, centre + reach), z[j])
-            z[j] = low + place[j] * (high - low)
-            residual[j] = z[j] - mean[j]
-            limits.settle(j)
+        A, B, own = (part.astype(np.float32) for part in (A / diagonal, B, 1 / diagonal))
+        residual, limits = z - mean, _Limits(self)
+        factors = B.T @ residual
+        for block in blocks(len(z), 1, _LABELS_AT_ONCE):
+            # The other blocks act through the factors, so that a pass is linear in the labels.
+            factors -= B[block].T @ residual[block]
+            outside = A[block] @ factors
+            inside = np.diag(own[block, 0]) - A[block] @ B[block].T
+            for i, j in enumerate(range(block.start, block.stop)):
+                offset = inside[i] @ residual[block] - outside[i]
+                centre, reach = z[j] - offset, np.sqrt(offset**2 + depth[j])
+                low, high = limits.of(j)
+                # The present score stays allowed, even where rounding has pushed it out.
+                low = np.minimum(np.maximum(low, centre - reach), z[j])
+                high = np.maximum(np.minimum(high, centre + reach), z[j])
+                z[j] = low + place[j] * (high - low)
+                residual[j] = z[j] - mean[j]
+                limits.settle(j)
+            factors += B[block].T @ residual[block]
         z -= z.mean(axis=0)
 
     def allowed_scales(self) -> tuple[Array, Array]:

@@ -17,8 +17,8 @@ SCALES = np.geomspace(0.003, 40, 2**SCALE_BITS - 1)
 TYPICAL = np.geomspace(0.05, 12, 110)
 SPREADS = np.geomspace(0.1, 1, 7)
 
-# The typical scale is log-uniform up to here. Beyond, only the counts can make a case for it.
-_USUAL_LIMIT, _UNUSUAL_ODDS = 3.0, 0.01
+# The typical scale is log-uniform in this range. Outside, only the counts can make a case for it.
+_USUAL_RANGE, _UNUSUAL_ODDS = (0.09, 3.0), 0.01
 _SPREAD_MEDIAN, _SPREAD_DOUBT = 0.35, 0.3
 # Too flat an estimate is at worst as bad as 1/c, but too peaked a one can be many times worse. So
 # where the counts leave the typical scale open, a value below its median has the least error.
@@ -28,7 +28,7 @@ _CAUTIOUS_QUANTILE = 0.25
 def belief_before(typical: float | None = None) -> Array:
     """The prior over (TYPICAL, SPREADS). A known `typical` scale takes its nearest grid point."""
     if typical is None:
-        odds = np.where(TYPICAL <= _USUAL_LIMIT, 1, _UNUSUAL_ODDS)
+        odds = np.where(TYPICAL.clip(*_USUAL_RANGE) == TYPICAL, 1, _UNUSUAL_ODDS)
     else:
         odds = np.arange(len(TYPICAL)) == np.abs(np.log(TYPICAL / typical)).argmin()
     spread = softmax(-0.5 * (np.log(SPREADS / _SPREAD_MEDIAN) / _SPREAD_DOUBT) ** 2)
@@ -55,9 +55,15 @@ def cautious_law(belief: Array) -> Array:
     return _laws()[:, index] @ belief[index] / belief[index].sum()
 
 
-def average_law(belief: Array) -> Array:
-    """The law of s with all doubt about the typical scale included, for intervals."""
-    return np.tensordot(_laws(), belief, 2)
+def doubt_of_scale(belief: Array) -> float:
+    """The root mean square of ln(the typical scale over the one that point estimates use)."""
+    logs = np.log(TYPICAL / TYPICAL[cautious_index(belief)])
+    return float(np.sqrt(belief.sum(axis=1) @ logs**2))
+
+
+def chances_of_scales() -> Array:
+    """[g, h] is the chance of SCALES[g] under law h, in the order of `belief.ravel()`."""
+    return np.diff(_laws(), axis=0).reshape(len(SCALES), -1)
 
 
 def draw_scales(law: Array, first: Array, stop: Array, rng: Generator) -> Array:
