@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from benchmarks.bayesle.scoring import as_error, coverage, errors, geometric_mean, show
+from benchmarks.bayesle.scoring import as_error, coverage, errors, geometric_mean, show, with_rated
 from leaml_cli.datasets.binarise import binarise
 from leaml_cli.datasets.loading import load
-from leaml_cli.datasets.spec import DataSpec
 from leaml_cli.enhancers.bayesle import BayesLE
+from leaml_cli.numerics.sharing import SharedWork
 from leaml_cli.shipped_files import DATA
 
 
@@ -21,18 +21,24 @@ def best_published() -> pd.DataFrame:
 
 
 def main() -> None:
-    best, ratios, fits = best_published(), {}, {}
+    best, tables = best_published(), {"default": {}, "rule=mass": {}, "30 rated rows": {}}
     for name in best.index:
-        data = load(DataSpec(name=name))
-        assert data.truth is not None
-        model = BayesLE().fit(data.X, binarise(data.truth))
-        ratios[name] = errors(data.truth, model.distributions_) / best.loc[name]
-        fits[name] = {"scale": model.scale_, **coverage(model, data.truth)}
-    table = pd.DataFrame(ratios).T
-    show(table.join(pd.DataFrame(fits).T), 2)
-    cells = table.to_numpy().ravel()
-    print(f"Wins: {(cells < 1).sum()} of {cells.size}. Error ratio: {geometric_mean(cells):.3f}.")
+        data = load(name)
+        X, L, D = data.X, binarise(data.truth), data.truth
+        rated, others = with_rated(BayesLE(), X, L, D, 30, seed=0)
+        fits = (BayesLE().fit(X, L), BayesLE(rule="mass").fit(X, L), rated)
+        for table, model in zip(tables.values(), fits, strict=True):
+            rows = others if model is rated else slice(None)
+            ratios = errors(D[rows], model.distributions_[rows]) / best.loc[name]
+            more = {"mass": model.rules_["mass"], "coverage": coverage(model, D)}
+            table[name] = {**ratios, **more}
+    for title, rows in tables.items():
+        table = pd.DataFrame(rows).T
+        cells = table[best.columns].to_numpy().ravel()
+        print(f"{title}: wins {(cells < 1).sum()} of 84, error ratio {geometric_mean(cells):.3f}")
+        show(table, 2)
 
 
 if __name__ == "__main__":
-    main()
+    with SharedWork(2**28).charge():
+        main()

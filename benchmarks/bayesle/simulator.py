@@ -1,7 +1,7 @@
-"""Simulated data sets with known distributions, on which BayesLE's constants were chosen.
+"""Simulated data sets with known distributions.
 
-Only one of the eight families follows BayesLE's own model. Each data set draws its size, label
-count, peakedness, label correlations, kind of features and strength of features at random.
+Each belongs to one of eight families, and draws its size, label count, peakedness, label
+correlations, kind of features and strength of features at random.
 """
 
 from collections.abc import Callable
@@ -12,6 +12,8 @@ from numpy.random import Generator
 from scipy.special import expit, ndtr, softmax
 
 from leaml_cli.arrays import Array
+
+_TAGGED_ROWS = 2000
 
 
 class Simulated(NamedTuple):
@@ -37,6 +39,13 @@ def simulate(seed: int) -> Simulated:
     truth = FAMILIES[family](rng, scores, scale)
     truth = truth / truth.sum(axis=1, keepdims=True)
     return Simulated(family, _features(rng, causes), truth, scale, signal)
+
+
+def tagged(rng: Generator, labels: int) -> tuple[Array, Array]:
+    """Features and truth with many labels, a few of them common, of which a row has a handful."""
+    causes = rng.normal(size=(_TAGGED_ROWS, 10))
+    scores = rng.uniform(1.5, 3.5) * _scores(rng, causes, labels, rng.uniform(0.2, 0.7))
+    return _features(rng, causes), softmax(scores - np.log(np.arange(1, labels + 1)), axis=1)
 
 
 def log_uniform(rng: Generator, low: float, high: float) -> float:
