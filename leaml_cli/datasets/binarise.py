@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from leaml_cli.arrays import Array
 from leaml_cli.errors import InputError
+from leaml_cli.numerics.distributions import normalise
 
 
 class Binariser(BaseModel):
@@ -38,6 +39,10 @@ class Binariser(BaseModel):
 def binarise(D: Array, binariser: Binariser | None = None, seed: int = 0) -> Array:
     """The (n, c) labels, 0 or 1, of distributions D. Equal degrees go to the lower index."""
     binariser = binariser or Binariser()
+    if D.max() >= 2:  # counts of votes
+        return (binarise(normalise(D), binariser, seed) * D.any(axis=1, keepdims=True)).astype(
+            np.int8
+        )
     order = np.argsort(-D, axis=1, kind="stable")
     if binariser.rule == "top_k":
         counts = np.full(len(D), binariser.k)

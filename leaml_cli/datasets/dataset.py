@@ -24,7 +24,7 @@ class Dataset:
 
     X: Matrix  # (n, d), with NaN for a missing value
     logical: Array | None  # (n, c), 0 or 1
-    truth: Array | None  # (n, c), as the file has it
+    truth: Array | None  # (n, c), as the file has it: degrees, or counts of votes
     label_names: list[str]
     features: list[Feature]
     # False where the file gives its features no names, so that they go by position.
@@ -33,3 +33,7 @@ class Dataset:
     # Its own split: the first n_train rows train. Rows that are not `ordered` are shuffled first.
     n_train: int | None = None
     ordered: bool = True
+
+    @property
+    def votes(self) -> Array | None:
+        return self.truth if self.truth is not None and self.truth.max() >= 2 else None

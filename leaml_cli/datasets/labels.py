@@ -1,4 +1,4 @@
-"""Label columns, checked to be logical labels or distributions."""
+"""Label columns, checked to be logical labels, distributions or counts of votes."""
 
 import numpy as np
 
@@ -20,9 +20,11 @@ def read_labels(tables: list[Table]) -> tuple[Array | None, Array | None]:
         if not table.categories and np.isin(entries(table.values), (0, 1)).all():
             logical.append(dense(table.values.astype(np.int8)))
             continue
-        values = _numbers(table)
+        values = _filled(table, label_numbers(table))
         if np.isin(values, (0, 1)).all() or np.isin(values, (-1, 1)).all():
             logical.append((values > 0).astype(np.int8))
+        elif are_counts(values):
+            truth.append(values)
         else:
             truth.append(_distributions(table, values))
     found = logical + truth
@@ -59,7 +61,16 @@ def truth_among(features: Table, L: Array) -> list[str]:
     return []
 
 
-def _numbers(table: Table) -> Array:
+def are_counts(values: Array) -> bool:
+    """Whole numbers, with more above 1 than slips of the hand would give."""
+    if values.max() <= 1 or values.min() < 0 or (values != values.round()).any():
+        return False
+    repeats = np.count_nonzero(values.max(axis=1) > 1)
+    return bool(np.ptp(values.sum(axis=1)) == 0 or repeats > 1 + 0.05 * len(values))
+
+
+def label_numbers(table: Table) -> Array:
+    """The columns as numbers, with NaN for an empty cell."""
     values = table.values.copy() if isinstance(table.values, np.ndarray) else dense(table.values)
     for j, name in enumerate(table.names):
         if (words := table.categories.get(name)) is None:
@@ -72,6 +83,10 @@ def _numbers(table: Table) -> Array:
                 f"{table.place(row)}: the label {name!r} is {table.text(name)[row]!r}, but should "
                 "be 0 or 1, yes or no, or a degree. Each label needs a column of its own."
             )
+    return values
+
+
+def _filled(table: Table, values: Array) -> Array:
     for row, j in np.argwhere(~np.isfinite(values)):
         raise InputError(
             f"{table.place(row)}: the label {table.names[j]!r} has no value. "
