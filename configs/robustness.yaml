@@ -1,5 +1,5 @@
-# BayesLE where the labels were not made by the rule that it expects. It is not told the rule.
-# "Order only" is BayesLE when it is told to ignore how many labels a row has.
+# BayesLE on labels that were cut from the truth in several ways. It is not told which.
+# The last column is shown the truth of ten rows, and is scored on the others.
 name: robustness
 task: le
 seed: 0
@@ -16,4 +16,4 @@ methods:
   - Softmax
   - GLLE
   - BayesLE
-  - {name: BayesLE, label: Order only, params: {rule: unknown}}
+  - {name: BayesLE, label: BayesLE-10, rated: 10}

@@ -13,11 +13,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from leaml_cli.cli.options import Command, together
+from leaml_cli.cli.progress import showing_progress
 from leaml_cli.errors import InputError
 from leaml_cli.notes import collect_notes
 
 if TYPE_CHECKING:
+    from leaml_cli.datasets.dataset import Dataset
     from leaml_cli.datasets.spec import DataSpec
+    from leaml_cli.enhancers.bayes.trust import Contradiction
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -82,6 +85,17 @@ def _options(default: str) -> Callable[[Command], Command]:
 @click.argument("data", type=_FILE)
 @_options("BayesLE")
 @click.option(
+    "--rated",
+    type=_FILE,
+    help="A file with the true degrees, percentages or vote counts of a few rows.",
+)
+@click.option(
+    "--contradictions",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="List the N rows whose labels the features contradict most.",
+)
+@click.option(
     "--intervals", is_flag=True, help="Add credible intervals: <label>_lower, <label>_upper."
 )
 @click.option(
@@ -98,29 +112,51 @@ def enhance(
     params: dict[str, Any],
     scale: Any,
     seed: int,
+    rated: Path | None,
+    contradictions: int | None,
     intervals: bool,
     level: float,
     **reading: Any,
 ) -> None:
-    """Recover a distribution for each row of a file with 0/1 labels."""
+    """Recover a distribution for each row of a file with 0/1 labels or counts of votes."""
     from leaml_cli.datasets.loading import input_files, load
+    from leaml_cli.datasets.rated import read_rated
+    from leaml_cli.enhancers import BayesLE
     from leaml_cli.experiment import adapters, own_data
+    from leaml_cli.experiment.catalogue import check_takes_rated
     from leaml_cli.experiment.features import prepare
 
     spec, step = _spec(data, reading), own_data.make_step(method, params, "enhancer", seed)
-    own_data.check_output(output, input_files(spec).values())
-    if intervals and not hasattr(step.cls, "intervals"):
-        raise InputError(f"{method} gives no intervals. BayesLE does.")
+    own_data.check_output(output, [*input_files(spec).values(), *filter(None, [rated])])
+    for name, wanted in (("intervals", intervals), ("contradictions", contradictions)):
+        if wanted and not hasattr(step.cls, name):
+            raise InputError(f"{method} gives no {name}. BayesLE does.")
+    if rated:
+        check_takes_rated(step.cls)
     with _telling():
         dataset = load(spec)
         own_data.check_memory(step, dataset)
         X, model = prepare(dataset.X, None, scale)[0], step.build()
-        with _fitting(method, data):
-            groups = {"": adapters.enhance(model, X, own_data.logical_labels(dataset), None)}
+        options = {"rated": read_rated(rated, dataset, spec)} if rated else {}
+        L = own_data.logical_labels(dataset, getattr(model, "takes_votes", False))
+        with _fitting(method, data), showing_progress():
+            groups = {"": adapters.enhance(model, X, L, None, **options)}
             if intervals:
                 groups["_lower"], groups["_upper"] = model.intervals(level)
     own_data.write_rows(output, dataset.ids, dataset.label_names, groups)
     click.echo(f"Wrote {X.shape[0]:,} distributions to {output}.", err=True)
+    for line in model.summary() if isinstance(model, BayesLE) else ():
+        click.echo(click.wrap_text(line), err=True)
+    if contradictions:
+        _list_contradictions(model.contradictions(contradictions), dataset)
+
+
+def _list_contradictions(found: list[Contradiction], data: Dataset) -> None:
+    click.echo(f"The features contradict {'these' if found else 'no'} rows.", err=True)
+    for row, marked, suggested, _ in found:
+        name = f"{data.ids.name} {data.ids.values[row]}" if data.ids else f"Row {row + 1}"
+        has, lacks = data.label_names[marked], data.label_names[suggested]
+        click.echo(f"{name} has {has}, but its features suggest {lacks}.", err=True)
 
 
 @click.command()

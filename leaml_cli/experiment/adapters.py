@@ -19,10 +19,10 @@ Normalise = Literal["softmax", "sum"] | None
 _ROUNDING = 5e-4
 
 
-def enhance(model: Any, X: Matrix, L: Array, normalise: Normalise) -> Array:
+def enhance(model: Any, X: Matrix, L: Array, normalise: Normalise, **options: Any) -> Array:
     """The distributions that `model` recovers from X and L."""
     if hasattr(model, "fit_transform"):
-        output = model.fit_transform(_given(model, X), L.copy())
+        output = model.fit_transform(_given(model, X), L.copy(), **options)
     else:
         output = _scores(_fitted(model, X, L), _given(model, X))
     return as_distributions(output, L.shape, normalise)

@@ -65,3 +65,8 @@ def resolved_params(cls: type, given: Mapping[str, Any], seed: int) -> dict[str,
     except Exception as error:
         raise InputError(f"Cannot make {cls.__name__}. {type(error).__name__}: {error}") from None
     return params
+
+
+def check_takes_rated(cls: type) -> None:
+    if "rated" not in inspect.signature(getattr(cls, "fit", cls)).parameters:
+        raise InputError(f"{cls.__name__} cannot use rated rows. BayesLE can.")

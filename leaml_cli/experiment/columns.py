@@ -10,7 +10,13 @@ from typing import Any
 from leaml_cli.errors import InputError
 from leaml_cli.estimator import Method
 from leaml_cli.evaluation.metrics import METRICS, score_distributions
-from leaml_cli.experiment.catalogue import Role, check_interface, resolved_params, shipped_method
+from leaml_cli.experiment.catalogue import (
+    Role,
+    check_interface,
+    check_takes_rated,
+    resolved_params,
+    shipped_method,
+)
 from leaml_cli.experiment.config import Config, ConfigFile, LearnerEntry, MethodEntry, Tuning
 from leaml_cli.experiment.fingerprint import digest, source_digest
 from leaml_cli.experiment.fitting import Recipe, Search, Step, combinations, spell
@@ -94,9 +100,12 @@ def _fitted(entry: MethodEntry, file: ConfigFile, ambiguous: bool) -> Iterator[C
         raise InputError("normalise is for methods that give distributions.")
     role: Role = "classifier" if classifies else "enhancer"
     chosen = Chosen.of(entry.name, entry.class_, role, file.folder)
+    if entry.rated:
+        check_takes_rated(chosen.cls)
     label = entry.label or chosen.name
     if ambiguous and not entry.label:
         differences = entry.params | ({} if entry.scale == "none" else {"scale": entry.scale})
+        differences |= {"rated": entry.rated} if entry.rated else {}
         parts = ", ".join(filter(None, (spell(differences), "tuned" if entry.tune else "")))
         label = f"{label} ({parts})" if parts else label
     grid = entry.tune.grid if entry.tune else {}
@@ -121,6 +130,7 @@ def _fitted(entry: MethodEntry, file: ConfigFile, ambiguous: bool) -> Iterator[C
             if chosen.shipped and issubclass(chosen.cls, Method)
             else "user",
             truth="tuned" if entry.tune and entry.tune.use_truth else "unused",
+            rated=entry.rated or 0,
             sweep_of=label if swept else None,
             swept=swept,
         )

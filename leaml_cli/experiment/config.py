@@ -86,6 +86,7 @@ class MethodEntry(LearnerEntry):
     per_dataset: dict[str, dict[str, Any]] = {}
     sweep: Grid | None = None
     tune: Tuning | None = None
+    rated: Annotated[int, Field(ge=1)] | None = None
 
     @model_validator(mode="after")
     def _options_agree(self) -> Self:

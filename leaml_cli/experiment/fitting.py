@@ -88,6 +88,7 @@ class Inputs:
     L: Array
     new: Matrix | None = None
     truth: Array | None = None
+    rated: dict[int, Array] | None = None
 
 
 @dataclass(frozen=True)
@@ -156,7 +157,8 @@ def apply(recipe: Recipe, inputs: Inputs) -> Output:
         X, new = prepare(inputs.X, inputs.new if recipe.classifies else None, step.scale)
         if new is not None:
             return Output(*adapters.classify(step.build(), X, inputs.L, new))
-        D = adapters.enhance(step.build(), X, inputs.L, step.normalise)
+        options = {"rated": inputs.rated} if inputs.rated else {}
+        D = adapters.enhance(step.build(), X, inputs.L, step.normalise, **options)
     assert D is not None
     if step := recipe.learner:
         X, new = prepare(inputs.X, inputs.new, step.scale)

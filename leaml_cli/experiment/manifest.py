@@ -33,6 +33,8 @@ class MethodRecord(BaseModel):
     origin: Literal["published", "reconstruction", "baseline", "ours", "user"]
     # "tuned": parameters chosen by the truth, so marked. "trained": fitted to it, so not ranked.
     truth: Literal["unused", "tuned", "trained"] = "unused"
+    # The number of rows whose truth it was shown, and on which it is not scored.
+    rated: int = 0
     # For one column of a sweep: the entry that it came from, and its values.
     sweep_of: str | None = None
     swept: dict[str, Any] = {}

@@ -28,14 +28,17 @@ def make_step(method: str, params: Mapping[str, Any], role: Role, seed: int) -> 
     return Step(chosen.cls, resolved_params(chosen.cls, params, seed))
 
 
-def logical_labels(data: Dataset) -> Array:
+def logical_labels(data: Dataset, takes_votes: bool = False) -> Array:
     """All that a method is shown of the labels."""
+    if takes_votes and data.logical is None and data.votes is not None:
+        return data.votes
     if data.logical is not None:
         if data.truth is not None:
             note("The file's true distributions are not used: the method sees its 0/1 labels.")
         return data.logical.astype(float)
     assert data.truth is not None
-    note("The labels are distributions. The method sees only 0/1 labels made from them.")
+    kind = "distributions" if data.votes is None else "counts of votes"
+    note(f"The labels are {kind}. The method sees only 0/1 labels made from them.")
     return binarise(data.truth).astype(float)
 
 

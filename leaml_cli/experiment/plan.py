@@ -89,7 +89,7 @@ def _identity(column: Column, subject: Subject, split: int) -> Any:
         return column.source, split, recipe.identity(subject.name, split)
     steps = [_step_identity(step) for step in recipe.steps]
     search = recipe.search and (asdict(recipe.search), list(recipe.search.grid))
-    return column.source, split, steps, search, column.record.truth
+    return column.source, split, steps, search, column.record.truth, column.record.rated
 
 
 def _step_identity(step: Step) -> Any:

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import cloudpickle
@@ -176,6 +176,8 @@ class Runner:
         recipe, uses_truth = cell.recipe, cell.column.record.truth != "unused"
         assert isinstance(recipe, Recipe)
         inputs = self._data[cell.subject.name].inputs(cell.split, with_truth=uses_truth)
+        rated = self._data[cell.subject.name].rated(cell.split, cell.column.record.rated)
+        inputs = replace(inputs, rated=rated)
         folder = None if recipe.shipped else self.plan.folder.resolve()
         return Job(
             cloudpickle.dumps(recipe), inputs, 1 if self.resources.scheduler else threads, folder
@@ -199,7 +201,9 @@ class Runner:
         else:
             data = self._data[cell.subject.name]
             summary = Summary(dataset=data.record, seconds=output.seconds, notes=output.notes)
-            self.store.put(cell.key, data.predictions(cell.split, output), summary)
+            self.store.put(
+                cell.key, data.predictions(cell.split, output, cell.column.record.rated), summary
+            )
             self.outcome.fitted += len(twins)
             name, method = cell.subject.name, cell.column.record.name
             self.outcome.notes += [(name, method, text) for text in summary.notes]

@@ -62,9 +62,18 @@ class Loaded:
         train, test = self.rows(split)
         return Inputs(X[train], L[train], X[test], None if truth is None else truth[train])
 
-    def predictions(self, split: int, output: Output) -> Predictions:
+    def rated(self, split: int, count: int) -> dict[int, Array]:
+        """The truth of `count` seeded training rows, by their place among those."""
+        train = self.rows(split).train
+        drawn = np.random.default_rng([self.config.seed, 11]).permutation(len(train))[:count]
+        return {} if self.truth is None else {int(i): self.truth[train[i]] for i in drawn}
+
+    def predictions(self, split: int, output: Output, rated: int = 0) -> Predictions:
         truth, test = self.L if self.config.task == "mll" else self.truth, self.rows(split).test
         assert truth is not None
+        if rated and self.config.task == "le":
+            test = np.delete(test, list(self.rated(split, rated)))
+            return Predictions(test, truth[test], output.scores[test])
         return Predictions(test, truth[test], output.scores, output.decisions)
 
 

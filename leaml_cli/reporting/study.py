@@ -5,11 +5,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING, Literal, Self, get_args
 
 from leaml_cli.errors import InputError
 from leaml_cli.evaluation.metrics import METRICS, Metric, known_metric
 from leaml_cli.evaluation.scores import Grid, Score
+from leaml_cli.experiment.manifest import MethodRecord
 from leaml_cli.experiment.results import Run
 from leaml_cli.names import find, fold, resolve
 from leaml_cli.output import unguard_formula
@@ -18,13 +19,19 @@ from leaml_cli.reporting.table import listing
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-Mark = Literal["user", "ours", "reconstruction", "tuned", "trained", "quoted"]
+Mark = Literal["user", "ours", "reconstruction", "tuned", "trained", "rated", "quoted"]
 
-_SIGNS = {"ours": " (ours)", "reconstruction": "†", "tuned": "‡", "trained": "§"}
+_SIGNS = {"ours": " (ours)", "reconstruction": "†", "tuned": "‡", "trained": "§", "rated": "¶"}
+_SPELT = {
+    "tuned": " (tuned on the truth)",
+    "trained": " (trained on the truth)",
+    "rated": " (shown rated rows)",
+}
 _MEANINGS = {
     "reconstruction": "† Reconstructed from an incomplete description",
     "tuned": "‡ Parameters chosen by the truth",
     "trained": "§ Trained on the truth, and not ranked",
+    "rated": "¶ Shown the truth of a few rows, and scored on the others",
     "quoted": "Quoted, not run here",
 }
 
@@ -46,11 +53,7 @@ class Study:
         run = run if isinstance(run, Run) else Run.open(Path(run))
         manifest, scores = run.manifest, _stored_scores(run.scores_path)
         tried = {score.method for score in scores} | {f.method for f in manifest.failures}
-        methods: dict[str, set[Mark]] = {
-            m.name: {mark for mark in (m.origin, m.truth) if mark in (*_SIGNS, "user")}  # type: ignore[misc]
-            for m in manifest.methods
-            if m.name in tried
-        }
+        methods = {m.name: _marks(m) for m in manifest.methods if m.name in tried}
         datasets = [d.name for d in manifest.datasets] + [f.dataset for f in manifest.failures]
         source = f"{'the shipped reference ' if run.shipped else ''}experiment {manifest.name}"
         return cls(manifest.name, source, scores, list(dict.fromkeys(datasets)), methods, run)
@@ -142,8 +145,9 @@ class Study:
 
     def plain_label(self, method: str) -> str:
         """Its name for CSV, where no note explains a sign, and only use of the truth is marked."""
-        uses = self.methods[method] & {"tuned", "trained"}
-        return method + "".join(f" ({use} on the truth)" for use in uses)
+        return method + "".join(
+            text for mark, text in _SPELT.items() if mark in self.methods[method]
+        )
 
     def legend(self) -> list[str]:
         """What the marks in the labels mean."""
@@ -156,6 +160,11 @@ class Study:
     def sharing_features(self) -> list[str]:
         """The data sets that are known not to be independent."""
         return [name for name in self.datasets if fold(name).startswith("yeast_")]
+
+
+def _marks(record: MethodRecord) -> set[Mark]:
+    found = (record.origin, record.truth, "rated" if record.rated else "")
+    return {mark for mark in get_args(Mark) if mark in found}
 
 
 def _stored_scores(path: Path) -> list[Score]:
