@@ -17,7 +17,7 @@ def test_examples_run(project, name):
     page = (ROOT / "docs" / f"{name}.md").read_text(encoding="utf-8")
     for language, text in re.findall(r"^```(\w+)\n(.*?)^```", page, re.DOTALL | re.MULTILINE):
         if heading := re.match(r"# ([\w-]+\.\w+)\n", text):
-            project.write(heading[1], text)
+            project.write(heading[1], text[heading.end() :] if language == "csv" else text)
         elif language == "python":
             exec(text, {})
         elif language == "sh":
