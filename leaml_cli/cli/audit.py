@@ -23,10 +23,10 @@ def audit(file: str, decimals: int | None, form: str) -> None:
     leaml-2023. Its values are checked against the ranges and inequalities that every pair of
     distributions obeys, allowing for their rounding.
     """
-    from leaml_cli.evaluation import audit as rules
     from leaml_cli.evaluation.metrics import METRICS
-    from leaml_cli.evaluation.published import scores_of
-    from leaml_cli.reporting.findings import audit_table
+    from leaml_cli.papers import audit as rules
+    from leaml_cli.papers.published import scores_of
+    from leaml_cli.reporting.tables.audit import audit_table
 
     scores = scores_of(file)
     found = rules.audit(scores, decimals)

@@ -38,10 +38,11 @@ def compare(
     paper it reads the run that repeats most of it.
     """
     from leaml_cli.evaluation.metrics import known_metric
-    from leaml_cli.experiment.results import find_runs
-    from leaml_cli.reporting.comparison import Comparison
-    from leaml_cli.reporting.comparison_tables import cell_table, overview
-    from leaml_cli.reporting.pairing import pairings
+    from leaml_cli.papers.comparison import Comparison
+    from leaml_cli.papers.pairing import pairings
+    from leaml_cli.reporting.study import Study
+    from leaml_cli.reporting.tables.comparison import cell_table, overview
+    from leaml_cli.store.results import find_runs
 
     comparisons = [Comparison(pair, tolerance) for pair in pairings(find_runs(results, experiment))]
     if not comparisons:
@@ -50,7 +51,7 @@ def compare(
             "`leaml run lklr`, or see the shipped results with --results results/reference."
         )
     for comparison in comparisons:
-        options.tell_source(comparison.study)
+        options.tell_source(Study.from_run(comparison.pairing.run))
     every = [cell for comparison in comparisons for cell in comparison.cells]
     rows = _picked(datasets, (cell.dataset for cell in every), "data set")
     columns = _picked(methods, (cell.method for cell in every), "method")

@@ -10,7 +10,7 @@ from leaml_cli.names import resolve
 @format_option
 def datasets(form: str) -> None:
     """List the data sets that are known by name."""
-    from leaml_cli.reporting.inventory import inventory
+    from leaml_cli.reporting.tables.datasets import inventory
 
     show(inventory(), form)
 

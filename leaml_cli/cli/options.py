@@ -14,7 +14,7 @@ from leaml_cli.errors import InputError
 
 if TYPE_CHECKING:
     from leaml_cli.reporting.study import Study
-    from leaml_cli.reporting.table import Table
+    from leaml_cli.reporting.tables.table import Table
 
 Command = Callable[..., None]
 
@@ -108,8 +108,8 @@ class Source:
         return [self._shaped(study) for study in sorted(studies, key=lambda study: study.name)]
 
     def _unshaped(self) -> Iterable[Study]:
-        from leaml_cli.experiment.results import find_runs
         from leaml_cli.reporting.study import Study
+        from leaml_cli.store.results import find_runs
 
         if self.scores is None:
             return map(Study.from_run, find_runs(self.results, self.experiment))
@@ -161,7 +161,7 @@ def tell_source(study: Study) -> None:
 
 def show(tables: Sequence[Table], form: str) -> None:
     """Print the tables. CSV has no place for notes, so they go to standard error."""
-    from leaml_cli.reporting.formats import render
+    from leaml_cli.reporting.tables.formats import render
 
     click.echo(render(tables, form), nl=False)
     if form == "csv":

@@ -22,6 +22,6 @@ def stats(
 
     It prints the Friedman, Bonferroni-Dunn, Nemenyi and Bayesian signed-rank tests.
     """
-    from leaml_cli.reporting.significance import significance_tables
+    from leaml_cli.reporting.tables.significance import significance_tables
 
     options.show(significance_tables(source.study(metrics), metrics, control, rope, alpha), form)

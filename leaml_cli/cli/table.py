@@ -16,7 +16,7 @@ def table(source: Source, metrics: tuple[str, ...], form: str, decimals: int | N
     It reads the latest run that has the metric. With no --metric, it prints every table of the
     latest run. The best value of each row is starred, or bold.
     """
-    from leaml_cli.reporting.ranked import ranked_table
+    from leaml_cli.reporting.tables.ranked import ranked_table
 
     study = source.study(metrics)
     show([ranked_table(study, metric, decimals) for metric in metrics or study.metrics], form)

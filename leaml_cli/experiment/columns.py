@@ -20,10 +20,10 @@ from leaml_cli.experiment.catalogue import (
 from leaml_cli.experiment.config import Config, ConfigFile, LearnerEntry, MethodEntry, Tuning
 from leaml_cli.experiment.fingerprint import digest, source_digest
 from leaml_cli.experiment.fitting import Recipe, Search, Step, combinations, spell
-from leaml_cli.experiment.manifest import MethodRecord
 from leaml_cli.experiment.prediction_files import PredictionFiles
 from leaml_cli.experiment.user_code import load_class
 from leaml_cli.names import find, fold
+from leaml_cli.store.manifest import MethodRecord
 
 MAX_SETTINGS = 10_000
 

@@ -21,11 +21,11 @@ from leaml_cli.datasets.spec import DataSpec
 from leaml_cli.errors import InputError
 from leaml_cli.evaluation.metrics import METRICS
 from leaml_cli.experiment.features import Scale
-from leaml_cli.experiment.manifest import Task
-from leaml_cli.experiment.splits import Split
 from leaml_cli.experiment.yaml_file import Document, read_yaml
 from leaml_cli.names import find, fold, resolve, suggest
 from leaml_cli.shipped_files import CONFIGS
+from leaml_cli.store.manifest import Task
+from leaml_cli.tasks.splits import Split
 
 
 def _listed(value: Any) -> Any:

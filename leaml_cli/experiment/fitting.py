@@ -21,10 +21,10 @@ from leaml_cli.estimator import Method
 from leaml_cli.evaluation.metrics import METRICS, score_classification, score_distributions
 from leaml_cli.experiment import adapters
 from leaml_cli.experiment.features import Scale, prepare
-from leaml_cli.experiment.splits import Split
 from leaml_cli.experiment.user_code import importing_from
 from leaml_cli.notes import collect_notes, note
 from leaml_cli.numerics.sharing import SharedWork
+from leaml_cli.tasks.splits import Split
 
 SHARED_BYTES = 600_000_000
 

@@ -12,9 +12,7 @@ import cloudpickle
 import joblib
 
 from leaml_cli.errors import InputError
-from leaml_cli.experiment.cells import Summary
 from leaml_cli.experiment.fitting import Job, Output, Recipe
-from leaml_cli.experiment.manifest import Failure, Manifest
 from leaml_cli.experiment.plan import Cell, Plan
 from leaml_cli.experiment.prediction_files import PredictionFiles
 from leaml_cli.experiment.store import Store
@@ -26,6 +24,8 @@ from leaml_cli.experiment.workers import (
     Workers,
     available_memory,
 )
+from leaml_cli.store.cells import Summary
+from leaml_cli.store.manifest import Failure, Manifest
 
 
 @dataclass(frozen=True)

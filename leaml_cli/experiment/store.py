@@ -17,12 +17,12 @@ from filelock import FileLock, Timeout
 from leaml_cli import __version__
 from leaml_cli.errors import InputError
 from leaml_cli.evaluation.metrics import score_classification, score_distributions
-from leaml_cli.experiment.cells import Predictions, Summary, cell_path, read_cell, write_cell
 from leaml_cli.experiment.fingerprint import source_digest
-from leaml_cli.experiment.manifest import CellRecord, Failure, Manifest
 from leaml_cli.experiment.plan import Plan
 from leaml_cli.notes import collect_notes
 from leaml_cli.output import guard_formula, write_text
+from leaml_cli.store.cells import Predictions, Summary, cell_path, read_cell, write_cell
+from leaml_cli.store.manifest import CellRecord, Failure, Manifest
 
 
 class Store:

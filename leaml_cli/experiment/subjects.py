@@ -14,15 +14,15 @@ from leaml_cli.datasets.loading import file_digest, input_files, load
 from leaml_cli.datasets.registry import REGISTRY, Entry
 from leaml_cli.datasets.spec import PATHS, DataSpec
 from leaml_cli.errors import InputError
-from leaml_cli.experiment.cells import Predictions
 from leaml_cli.experiment.config import Config, ConfigFile
 from leaml_cli.experiment.fingerprint import digest, source_digest
 from leaml_cli.experiment.fitting import Inputs, Output
-from leaml_cli.experiment.manifest import DatasetRecord
-from leaml_cli.experiment.splits import Rows
 from leaml_cli.names import find, resolve
 from leaml_cli.notes import collect_notes
 from leaml_cli.numerics.matrices import compact, entries
+from leaml_cli.store.cells import Predictions
+from leaml_cli.store.manifest import DatasetRecord
+from leaml_cli.tasks.splits import Rows
 
 _NO_TRUTH = (
     "It has no true distributions, so an enhancer cannot be scored on it. Use `task: mll`, or "

@@ -19,7 +19,7 @@ _MOST_WHITENED = 3000
 
 
 @dataclass(frozen=True)
-class MaxEnt:
+class SoftmaxModel:
     weights: Array  # Θ (d, c)
     intercept: Array  # b (c,)
 
@@ -36,7 +36,7 @@ def fit_maxent(
     intercept: bool = True,
     gate: Array | float = 1.0,
     solver: Solver = "quasi-newton",
-) -> MaxEnt:
+) -> SoftmaxModel:
     """Maximise mean_i Σ_j G_ij ln p_ij - ridge/2 · (‖Θ‖² + ‖b‖²).
 
     U (n, d) should have columns of about unit scale, and G (n, c) rows that sum to 1. `gate` (n, c)
@@ -47,7 +47,7 @@ def fit_maxent(
         parts = [U, np.ones((len(G), 1))]
         U = sparse.hstack(parts, format="csr") if sparse.issparse(U) else np.hstack(parts)
     theta = (_iterative_scaling if solver == "iis" else _quasi_newton)(U, G, gate, ridge)
-    return MaxEnt(theta[:d], theta[d] if intercept else np.zeros(G.shape[1]))
+    return SoftmaxModel(theta[:d], theta[d] if intercept else np.zeros(G.shape[1]))
 
 
 def _normalised(logits: Array) -> tuple[Array, Array]:

@@ -12,11 +12,11 @@ from leaml_cli import __version__
 from leaml_cli.evaluation.ranks import ALPHA
 from leaml_cli.names import find, resolve
 from leaml_cli.output import replacing
-from leaml_cli.reporting import latex
-from leaml_cli.reporting.chapter import Picture, sections
-from leaml_cli.reporting.drawing import saved, styled
+from leaml_cli.reporting.figures.drawing import saved, styled
+from leaml_cli.reporting.sections import Picture, sections
 from leaml_cli.reporting.study import Study
-from leaml_cli.reporting.table import Strong, Table
+from leaml_cli.reporting.tables import latex
+from leaml_cli.reporting.tables.table import Strong, Table
 
 PAGE = "index.html"
 

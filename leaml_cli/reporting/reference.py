@@ -8,18 +8,18 @@ from pathlib import Path
 import click
 
 from leaml_cli.errors import InputError
-from leaml_cli.experiment.results import Run
 from leaml_cli.output import write_text
-from leaml_cli.reporting.chapter import rank_picture
-from leaml_cli.reporting.comparison import Comparison
-from leaml_cli.reporting.comparison_tables import overview
-from leaml_cli.reporting.drawing import saved, styled
-from leaml_cli.reporting.formats import render
-from leaml_cli.reporting.pairing import pairings
-from leaml_cli.reporting.ranked import ranked_table
-from leaml_cli.reporting.significance import Significance
+from leaml_cli.papers.comparison import Comparison
+from leaml_cli.papers.pairing import pairings
+from leaml_cli.reporting.figures.drawing import saved, styled
+from leaml_cli.reporting.sections import rank_picture
 from leaml_cli.reporting.study import Study
+from leaml_cli.reporting.tables.comparison import overview
+from leaml_cli.reporting.tables.formats import render
+from leaml_cli.reporting.tables.ranked import ranked_table
+from leaml_cli.reporting.tables.significance import Significance
 from leaml_cli.shipped_files import REFERENCE
+from leaml_cli.store.results import Run
 
 
 def export(run: Run, folder: Path) -> None:

@@ -1,6 +1,5 @@
 """The scores that tables are made from, with what is known about their methods."""
 
-import csv
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -10,11 +9,10 @@ from typing import TYPE_CHECKING, Literal, Self, get_args
 from leaml_cli.errors import InputError
 from leaml_cli.evaluation.metrics import METRICS, Metric, known_metric
 from leaml_cli.evaluation.scores import Grid, Score
-from leaml_cli.experiment.manifest import MethodRecord
-from leaml_cli.experiment.results import Run
 from leaml_cli.names import find, fold, resolve
-from leaml_cli.output import unguard_formula
-from leaml_cli.reporting.table import listing
+from leaml_cli.reporting.tables.table import listing
+from leaml_cli.store.manifest import MethodRecord
+from leaml_cli.store.results import Run
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -51,7 +49,7 @@ class Study:
     def from_run(cls, run: Run | str | Path) -> Self:
         """A stored run, or the one in a folder such as results/le."""
         run = run if isinstance(run, Run) else Run.open(Path(run))
-        manifest, scores = run.manifest, _stored_scores(run.scores_path)
+        manifest, scores = run.manifest, run.scores()
         tried = {score.method for score in scores} | {f.method for f in manifest.failures}
         methods = {m.name: _marks(m) for m in manifest.methods if m.name in tried}
         datasets = [d.name for d in manifest.datasets] + [f.dataset for f in manifest.failures]
@@ -61,7 +59,7 @@ class Study:
     @classmethod
     def from_file(cls, path: str | Path) -> Self:
         """A table with the columns dataset, method, metric and value, or a shipped paper's name."""
-        from leaml_cli.evaluation.published import scores_of
+        from leaml_cli.papers.published import scores_of
 
         return cls.from_scores(scores_of(path), Path(path).stem, Path(path).name)
 
@@ -165,18 +163,3 @@ class Study:
 def _marks(record: MethodRecord) -> set[Mark]:
     found = (record.origin, record.truth, "rated" if record.rated else "")
     return {mark for mark in get_args(Mark) if mark in found}
-
-
-def _stored_scores(path: Path) -> list[Score]:
-    """A run's own scores.csv. It needs none of the care, or the imports, that users' files do."""
-    try:
-        with path.open(encoding="utf-8", newline="") as file:
-            _, *rows = csv.reader(file)
-        return [
-            Score(unguard_formula(dataset), unguard_formula(method), metric, float(value), split)
-            for dataset, method, split, metric, value in rows
-        ]
-    except (ValueError, csv.Error):
-        raise InputError(
-            f"{path} is damaged or was edited. Run its config again, or read it with --scores."
-        ) from None

@@ -11,8 +11,8 @@ from sklearn.base import clone
 from leaml_cli.classifiers import CLASSIFIERS, Prior
 from leaml_cli.errors import InputError
 from leaml_cli.evaluation.metrics import score_classification
-from leaml_cli.experiment.results import Run
-from leaml_cli.experiment.splits import Split
+from leaml_cli.store.results import Run
+from leaml_cli.tasks.splits import Split
 from tests.numerics.samples import AWKWARD, labelled, words
 from tests.project import FEATURES, LABELS, logical_example
 

@@ -9,9 +9,9 @@ from sklearn.linear_model import LogisticRegression
 from leaml_cli.classifiers import CLASSIFIERS
 from leaml_cli.datasets.binarise import binarise
 from leaml_cli.evaluation.metrics import score_classification
-from leaml_cli.experiment.results import Run
-from leaml_cli.experiment.splits import Split
 from leaml_cli.learners import KNN
+from leaml_cli.store.results import Run
+from leaml_cli.tasks.splits import Split
 from tests.project import FEATURES, LABELS, example, logical_example
 
 MINE = {"name": "Mine", "class": "my:Mine"}

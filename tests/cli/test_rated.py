@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from leaml_cli.enhancers import BayesLE
-from leaml_cli.experiment.results import Run
+from leaml_cli.store.results import Run
 from tests.project import FEATURES, LABELS, example, logical_example
 
 ENHANCE = ("enhance", "train.csv", "--labels", ",".join(LABELS), "-o", "out.csv")

@@ -4,8 +4,8 @@ import pytest
 from pandas.testing import assert_series_equal
 
 from leaml_cli.experiment import store, subjects
-from leaml_cli.experiment.results import Run
 from leaml_cli.shipped_files import CONFIGS
+from leaml_cli.store.results import Run
 from tests.project import LABELS, MINE, example, logical_example
 
 OTHER = MINE | {"name": "other", "path": "other.csv"}

@@ -9,7 +9,6 @@ from scipy.special import rel_entr
 from sklearn import metrics as sk
 
 from leaml_cli.errors import InputError
-from leaml_cli.evaluation import conventions
 from leaml_cli.evaluation.metrics import (
     METRICS,
     known_metric,
@@ -17,6 +16,7 @@ from leaml_cli.evaluation.metrics import (
     score_distributions,
 )
 from leaml_cli.notes import collect_notes
+from leaml_cli.papers import conventions
 
 seeds = st.integers(0, 2**32 - 1)
 

@@ -4,8 +4,8 @@ import pytest
 from baycomp import SignedRankTest
 
 from leaml_cli.errors import InputError
-from leaml_cli.evaluation.published import PUBLISHED
 from leaml_cli.evaluation.signed_rank import signed_rank
+from leaml_cli.papers.published import PUBLISHED
 from leaml_cli.reporting import Study
 
 

@@ -7,9 +7,9 @@ from scipy import sparse
 
 from leaml_cli.errors import InputError
 from leaml_cli.experiment.features import prepare
-from leaml_cli.experiment.splits import Split
 from leaml_cli.notes import collect_notes
 from leaml_cli.numerics.matrices import dense
+from leaml_cli.tasks.splits import Split
 
 
 @given(n=st.integers(10, 99), folds=st.integers(2, 10), seed=st.integers(0, 99))

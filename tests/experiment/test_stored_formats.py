@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 from leaml_cli.evaluation.metrics import score_classification, score_distributions
-from leaml_cli.experiment.manifest import FORMAT
-from leaml_cli.experiment.results import Run
+from leaml_cli.store.manifest import FORMAT
+from leaml_cli.store.results import Run
 
 STORED = Path(__file__).with_name("stored")
 each_run = pytest.mark.parametrize(

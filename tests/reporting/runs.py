@@ -6,10 +6,10 @@ from datetime import UTC, datetime
 import numpy as np
 
 from leaml_cli.evaluation.metrics import score_classification, score_distributions
-from leaml_cli.experiment.cells import Summary, cell_path, write_cell
-from leaml_cli.experiment.manifest import CellRecord, DatasetRecord, Manifest, MethodRecord
-from leaml_cli.experiment.results import Run
 from leaml_cli.output import guard_formula
+from leaml_cli.store.cells import Summary, cell_path, write_cell
+from leaml_cli.store.manifest import CellRecord, DatasetRecord, Manifest, MethodRecord
+from leaml_cli.store.results import Run
 
 
 def write_run(folder, cells, methods=None, day=1, **fields):

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from leaml_cli.evaluation import conventions
 from leaml_cli.evaluation.scores import Score
+from leaml_cli.papers import conventions
 from leaml_cli.shipped_files import REFERENCE
 from tests.reporting.runs import grid_cells, write_run
 

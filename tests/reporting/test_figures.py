@@ -11,9 +11,9 @@ from matplotlib.lines import Line2D
 
 from leaml_cli.evaluation.ranks import nemenyi, rank_rows
 from leaml_cli.evaluation.signed_rank import signed_rank
-from leaml_cli.reporting.drawing import saved, styled
-from leaml_cli.reporting.rank_diagram import bars, rank_diagram
-from leaml_cli.reporting.simplex import simplex_plots
+from leaml_cli.reporting.figures.drawing import saved, styled
+from leaml_cli.reporting.figures.rank_diagram import bars, rank_diagram
+from leaml_cli.reporting.figures.simplex import simplex_plots
 
 
 def average_ranks(methods, seed=0, tied=False):

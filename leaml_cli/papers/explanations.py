@@ -1,4 +1,4 @@
-"""The figures for `compare` that need predictions or data, and so are kept in derived.json."""
+"""Figures that may explain a printed value. They need predictions, so derived.json keeps them."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -8,12 +8,12 @@ from statistics import fmean
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from leaml_cli.errors import InputError
-from leaml_cli.evaluation import conventions
 from leaml_cli.evaluation.metrics import METRICS, has_both_classes, score_distributions
-from leaml_cli.experiment.cells import Predictions
 from leaml_cli.experiment.fingerprint import digest, source_digest
 from leaml_cli.output import write_text
-from leaml_cli.reporting.pairing import Pairing
+from leaml_cli.papers import conventions
+from leaml_cli.papers.pairing import Pairing
+from leaml_cli.store.cells import Predictions
 
 FILE = "derived.json"
 _SAME_ROW = 0.01  # six scores agree this closely
@@ -110,7 +110,7 @@ def _refit(pairing: Pairing, dataset: str, derived: Derived) -> None:
     from leaml_cli.datasets.loading import load
     from leaml_cli.datasets.spec import DataSpec
     from leaml_cli.enhancers.lp import LP
-    from leaml_cli.evaluation.yardstick import held_out_distributions
+    from leaml_cli.papers.yardstick import held_out_distributions
 
     data = load(DataSpec(name=pairing.datasets[dataset]))
     assert data.truth is not None

@@ -10,10 +10,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from leaml_cli.evaluation.scores import Grid
-from leaml_cli.experiment.cells import Predictions
-from leaml_cli.experiment.manifest import MethodRecord
-from leaml_cli.reporting.drawing import width_of
-from leaml_cli.reporting.ranked import heading
+from leaml_cli.reporting.figures.drawing import width_of
+from leaml_cli.reporting.tables.ranked import heading
+from leaml_cli.store.cells import Predictions
+from leaml_cli.store.manifest import MethodRecord
 
 _MARKERS = "osD^vP*X<>h"
 _LEGEND_ROWS = 20

@@ -7,7 +7,7 @@ import numpy as np
 from leaml_cli.datasets.download import folders, is_present
 from leaml_cli.datasets.loading import load
 from leaml_cli.datasets.registry import REGISTRY, Entry
-from leaml_cli.reporting.table import Table, number
+from leaml_cli.reporting.tables.table import Table, number
 
 _CAPTIONS = {
     "le": "Label-distribution data sets, for task: le and ldl.",

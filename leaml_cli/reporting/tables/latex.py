@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
-from leaml_cli.reporting.table import Strong, Table
+from leaml_cli.reporting.tables.table import Strong, Table
 
 _MOST_ROWS_ON_A_PAGE = 40
 _LONGEST_UNBROKEN = 40

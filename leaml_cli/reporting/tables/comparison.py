@@ -3,15 +3,17 @@
 import csv
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 
-from leaml_cli.evaluation.conventions import miss
 from leaml_cli.evaluation.metrics import METRICS
-from leaml_cli.evaluation.published import PUBLISHED
 from leaml_cli.evaluation.signed_rank import Posterior, signed_rank
-from leaml_cli.reporting.comparison import Cell, Comparison, Verdict
-from leaml_cli.reporting.ranked import heading
+from leaml_cli.papers.comparison import Comparison, Judgement, Verdict
+from leaml_cli.papers.conventions import miss
+from leaml_cli.papers.published import PUBLISHED
 from leaml_cli.reporting.study import Study
-from leaml_cli.reporting.table import Table, listing, number
+from leaml_cli.reporting.tables.ranked import heading
+from leaml_cli.reporting.tables.table import Table, listing, number
+from leaml_cli.store.results import Run
 
 _JUDGED = (Verdict.REPRODUCED, Verdict.DIFFERS, Verdict.IMPOSSIBLE, Verdict.NOT_RUN)
 _YARDSTICK = (
@@ -21,7 +23,7 @@ _YARDSTICK = (
 )
 
 
-def cell_table(comparison: Comparison, cells: Iterable[Cell]) -> Table:
+def cell_table(comparison: Comparison, cells: Iterable[Judgement]) -> Table:
     paper, rows = comparison.pairing.paper, []
     records: list[dict[str, object]] = []
     for cell in cells:
@@ -50,7 +52,7 @@ def cell_table(comparison: Comparison, cells: Iterable[Cell]) -> Table:
         )
     return Table(
         name=f"{paper.name}-cells",
-        caption=f"Our values, from {comparison.study.source}, beside those of {paper.name}.",
+        caption=f"Our values, from {_study(comparison.pairing.run).source}, beside those of {paper.name}.",
         header=["Metric", "Data set", "Method", "Ours", "Printed", "Verdict", "Explanation"],
         rows=rows,
         records=records,
@@ -58,18 +60,18 @@ def cell_table(comparison: Comparison, cells: Iterable[Cell]) -> Table:
     )
 
 
-def overview(comparison: Comparison, cells: list[Cell]) -> list[Table]:
+def overview(comparison: Comparison, cells: list[Judgement]) -> list[Table]:
     """The summary by method, and what else there is to say about the paper."""
     cells = [cell for cell in cells if METRICS[cell.printed.metric].kind != "cost"]
     tables = [_summary(comparison, cells), _reach(comparison, cells)]
     return [table for table in tables if table.rows]
 
 
-def _summary(comparison: Comparison, cells: list[Cell]) -> Table:
+def _summary(comparison: Comparison, cells: list[Judgement]) -> Table:
     pairing, manifest = comparison.pairing, comparison.pairing.run.manifest
     columns = ["Cells", "Reproduced", "Differs", "Impossible", "Not run", "Explained"]
 
-    def tally(own: list[Cell]) -> list[int]:
+    def tally(own: list[Judgement]) -> list[int]:
         verdicts = Counter(cell.verdict for cell in own)
         return [len(own), *(verdicts[v] for v in _JUDGED), sum(bool(c.explanation) for c in own)]
 
@@ -88,18 +90,18 @@ def _summary(comparison: Comparison, cells: list[Cell]) -> Table:
             for ours, printed in (pairing.datasets | pairing.methods).items()
             if ours != printed
         ),
-        *comparison.study.only(
-            methods=[m for m in pairing.methods if m in comparison.study.methods]
-        ).legend(),
+        *_study(comparison.pairing.run)
+        .only(methods=[m for m in pairing.methods if m in _study(comparison.pairing.run).methods])
+        .legend(),
         *comparison.derived.notes,
     ]
-    if manifest.task == "mll" and manifest.config.get("split", {}).get("kind") != "paper":
+    if manifest.config.get("split", {"kind": "paper"})["kind"] != "paper":
         notes.append("This run does not use the paper's split.")
     if pairing.paper.name == "leaml-2023":
         notes.append(_table_11(comparison))
     return Table(
         name=f"{pairing.paper.name}-summary",
-        caption=f"How {comparison.study.source} compares with {pairing.paper.citation}.",
+        caption=f"How {_study(comparison.pairing.run).source} compares with {pairing.paper.citation}.",
         header=["Method", *columns],
         rows=[[_label(comparison, method), *map(str, row)] for method, row in tallies.items()],
         footer=[["All", *map(str, tally(cells))]],
@@ -112,7 +114,7 @@ def _summary(comparison: Comparison, cells: list[Cell]) -> Table:
     )
 
 
-def _reach(comparison: Comparison, cells: list[Cell]) -> Table:
+def _reach(comparison: Comparison, cells: list[Judgement]) -> Table:
     """One metric's printed values beside the yardstick, and counts over all the metrics."""
     cells = [cell for cell in cells if _yardstick(comparison, cell) is not None]
     metric = METRICS[cells[0].printed.metric if cells else "cheb"]
@@ -167,16 +169,21 @@ def _table_11(comparison: Comparison) -> str:
     )
 
 
-def _yardstick(comparison: Comparison, cell: Cell) -> float | None:
+def _yardstick(comparison: Comparison, cell: Judgement) -> float | None:
     return comparison.derived.yardstick.get(cell.dataset, {}).get(cell.printed.metric)
 
 
-def _is_beyond(comparison: Comparison, cell: Cell) -> bool:
+def _is_beyond(comparison: Comparison, cell: Judgement) -> bool:
     printed, value = cell.printed, comparison.derived.yardstick[cell.dataset][cell.printed.metric]
     better = (printed.value > value) == METRICS[printed.metric].higher_is_better
     return bool(better and miss(value, printed) > comparison.tolerance)
 
 
+@lru_cache(maxsize=4)
+def _study(run: Run) -> Study:
+    return Study.from_run(run)
+
+
 def _label(comparison: Comparison, method: str) -> str:
-    study = comparison.study
+    study = _study(comparison.pairing.run)
     return study.label(method) if method in study.methods else method

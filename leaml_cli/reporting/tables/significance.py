@@ -11,9 +11,9 @@ from leaml_cli.evaluation import ranks
 from leaml_cli.evaluation.scores import Grid
 from leaml_cli.evaluation.signed_rank import DRAWS, Posterior, signed_rank
 from leaml_cli.names import resolve
-from leaml_cli.reporting.ranked import gap_notes, heading
 from leaml_cli.reporting.study import Study
-from leaml_cli.reporting.table import GAP, Table, listing, number, strong
+from leaml_cli.reporting.tables.ranked import gap_notes, heading
+from leaml_cli.reporting.tables.table import GAP, Table, listing, number, strong
 
 
 class UntestableError(InputError):

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Self
 
-from leaml_cli.evaluation.published import PAPERS, Paper
-from leaml_cli.experiment.results import Run
 from leaml_cli.names import find
+from leaml_cli.papers.published import PAPERS, Paper
+from leaml_cli.store.results import Run
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Pairing:
             record.name: printed
             for record in manifest.datasets
             # Labels made by another rule are another experiment. A stand-in shows its own name.
-            if (record.standard or paper.task == "mll")
+            if (record.standard or paper.allows_stand_ins)
             and (printed := find(record.registered or "", printed_datasets))
         }
         methods = {

@@ -24,6 +24,8 @@ class Paper:
     citation: str
     task: str
     remark: str
+    # Whether a set that was read from another file is still compared.
+    allows_stand_ins: bool = False
     # Our columns that stand beside a printed column of another name.
     variants: Mapping[str, str] = field(default_factory=dict)
 
@@ -49,6 +51,7 @@ PAPERS = {
             task="mll",
             remark="The paper's order of rows is unknown for emotions and image, so their splits "
             "are not ours.",
+            allows_stand_ins=True,
             variants={"LKLR-balanced": "LKLR"},
         ),
     )

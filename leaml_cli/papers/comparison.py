@@ -5,15 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
+from statistics import fmean
 
-from leaml_cli.evaluation.audit import Violation, audit
-from leaml_cli.evaluation.conventions import miss
 from leaml_cli.evaluation.metrics import METRICS
 from leaml_cli.evaluation.scores import Score
-from leaml_cli.reporting.derived import Derived, derived_figures
-from leaml_cli.reporting.pairing import Pairing
-from leaml_cli.reporting.study import Study
-from leaml_cli.reporting.table import number
+from leaml_cli.papers.audit import Violation, audit
+from leaml_cli.papers.conventions import miss
+from leaml_cli.papers.explanations import Derived, derived_figures
+from leaml_cli.papers.pairing import Pairing
 
 TOLERANCE = 0.05
 
@@ -35,7 +34,7 @@ class Explanation:
 
 
 @dataclass(frozen=True)
-class Cell:
+class Judgement:
     dataset: str
     method: str
     printed: Score
@@ -51,15 +50,11 @@ class Comparison:
     tolerance: float = TOLERANCE
 
     @cached_property
-    def study(self) -> Study:
-        return Study.from_run(self.pairing.run)
-
-    @cached_property
     def derived(self) -> Derived:
         return derived_figures(self.pairing)
 
     @cached_property
-    def cells(self) -> list[Cell]:
+    def cells(self) -> list[Judgement]:
         """Every printed cell, once for each of our columns that repeats it."""
         return [
             self._judge(dataset, method, printed)
@@ -70,25 +65,23 @@ class Comparison:
 
     @cached_property
     def _means(self) -> dict[tuple[str, str, str], float]:
-        return {
-            (dataset, method, grid.metric.name): float(value)
-            for grid in map(self.study.grid, self.study.metrics)
-            for dataset, row in zip(grid.datasets, grid.mean, strict=True)
-            for method, value in zip(grid.methods, row, strict=True)
-            if dataset in self.pairing.datasets and method in self.pairing.methods
-        }
+        splits: dict[tuple[str, str, str], list[float]] = {}
+        for score in self.pairing.run.scores():
+            if score.dataset in self.pairing.datasets and score.method in self.pairing.methods:
+                splits.setdefault(score[:3], []).append(score.value)
+        return {cell: fmean(values) for cell, values in splits.items()}
 
     @cached_property
     def _violations(self) -> list[Violation]:
         return audit(self.pairing.paper.scores).violations
 
-    def _judge(self, dataset: str, method: str, printed: Score) -> Cell:
+    def _judge(self, dataset: str, method: str, printed: Score) -> Judgement:
         ours = self._means.get((dataset, method, printed.metric), math.nan)
         broken = [f"breaks {v.rule}" for v in self._violations if printed in v.scores]
         timed = METRICS[printed.metric].kind == "cost"
         # Of two cells that cannot both be right, one that we reproduce is not at fault.
         if not timed and miss(ours, printed) <= self.tolerance:
-            return Cell(dataset, method, printed, ours, Verdict.REPRODUCED, None, [])
+            return Judgement(dataset, method, printed, ours, Verdict.REPRODUCED, None, [])
         if broken:
             verdict = Verdict.IMPOSSIBLE
         elif math.isnan(ours):
@@ -102,7 +95,7 @@ class Comparison:
         ]
         nearest = min(matches, key=lambda match: match[0])[1] if matches else None
         remarks = [*broken, *([] if timed else self._coincidences(dataset, printed))]
-        return Cell(dataset, method, printed, ours, verdict, nearest, remarks)
+        return Judgement(dataset, method, printed, ours, verdict, nearest, remarks)
 
     def _alternatives(self, dataset: str, method: str, printed: Score) -> Iterator[Explanation]:
         for convention, scores in (
@@ -123,7 +116,7 @@ class Comparison:
         labels = self.derived.labels_with_both_classes.get(dataset)
         if labels and printed.metric == "one_error":
             whole = round(printed.value * labels)
-            if number(whole / labels) == number(printed.value):
+            if round(whole / labels, 4) == round(printed.value, 4):
                 yield f"is {whole}/{labels} of the labels"
 
 

@@ -6,7 +6,7 @@ from leaml_cli.evaluation.metrics import Metric
 from leaml_cli.evaluation.ranks import ALPHA, friedman
 from leaml_cli.evaluation.scores import Grid
 from leaml_cli.reporting.study import Study
-from leaml_cli.reporting.table import GAP, Table, count, listing, number, strong
+from leaml_cli.reporting.tables.table import GAP, Table, count, listing, number, strong
 
 
 def ranked_table(study: Study, metric: str, decimals: int | None = None) -> Table:

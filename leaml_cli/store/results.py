@@ -1,5 +1,6 @@
 """Finding and opening stored runs."""
 
+import csv
 import json
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,15 +9,17 @@ from typing import Self
 from pydantic import ValidationError
 
 from leaml_cli.errors import InputError
-from leaml_cli.experiment.cells import Predictions, cell_path, read_cell
-from leaml_cli.experiment.manifest import FORMAT, Manifest
+from leaml_cli.evaluation.scores import Score
 from leaml_cli.names import resolve
+from leaml_cli.output import unguard_formula
 from leaml_cli.shipped_files import REFERENCE
+from leaml_cli.store.cells import Predictions, cell_path, read_cell
+from leaml_cli.store.manifest import FORMAT, Manifest
 
 DEFAULT_RESULTS = Path("results")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Run:
     """One folder of results."""
 
@@ -42,6 +45,20 @@ class Run:
     @property
     def scores_path(self) -> Path:
         return self.folder / "scores.csv"
+
+    def scores(self) -> list[Score]:
+        try:
+            with self.scores_path.open(encoding="utf-8", newline="") as file:
+                _, *rows = csv.reader(file)
+            return [
+                Score(unguard_formula(data), unguard_formula(method), metric, float(value), split)
+                for data, method, split, metric, value, *_ in rows
+            ]
+        except (ValueError, csv.Error):
+            raise InputError(
+                f"{self.scores_path} is damaged or was edited. Run its config again, or read it "
+                "with --scores."
+            ) from None
 
     @property
     def shipped(self) -> bool:

@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from leaml_cli.evaluation.audit import Audit
-from leaml_cli.reporting.table import Table, count
+from leaml_cli.papers.audit import Audit
+from leaml_cli.reporting.tables.table import Table, count
 
 
 def audit_table(audit: Audit, source: str) -> Table:

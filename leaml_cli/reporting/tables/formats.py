@@ -10,8 +10,8 @@ from tabulate import SEPARATING_LINE, tabulate
 
 from leaml_cli.names import resolve
 from leaml_cli.output import guard_formula
-from leaml_cli.reporting.latex import latex
-from leaml_cli.reporting.table import Strong, Table
+from leaml_cli.reporting.tables.latex import latex
+from leaml_cli.reporting.tables.table import Strong, Table
 
 # An underscore inside a word means nothing to Markdown.
 _MARKDOWN = re.compile(r"[\\`*|<>\[\]&$~]|(?<![^\W_])_|_(?![^\W_])")

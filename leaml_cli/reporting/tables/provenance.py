@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 
 import yaml
 
-from leaml_cli.experiment.manifest import Manifest
 from leaml_cli.reporting.study import Study
-from leaml_cli.reporting.table import Table, listing
+from leaml_cli.reporting.tables.table import Table, listing
+from leaml_cli.store.manifest import Manifest
 
 
 def dataset_table(study: Study, manifest: Manifest) -> Table:

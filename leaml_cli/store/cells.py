@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict
 
-from leaml_cli.experiment.manifest import DatasetRecord
 from leaml_cli.output import replacing
+from leaml_cli.store.manifest import DatasetRecord
 
 
 @dataclass(frozen=True)

@@ -6,18 +6,19 @@ from dataclasses import dataclass
 from matplotlib.figure import Figure
 
 from leaml_cli.evaluation.scores import Grid
-from leaml_cli.experiment.manifest import MethodRecord
-from leaml_cli.experiment.results import Run
-from leaml_cli.reporting import plots, provenance
-from leaml_cli.reporting.comparison import Comparison
-from leaml_cli.reporting.comparison_tables import cell_table, overview
-from leaml_cli.reporting.pairing import pairings
-from leaml_cli.reporting.rank_diagram import rank_diagram
-from leaml_cli.reporting.ranked import heading, ranked_table
-from leaml_cli.reporting.significance import Significance, UntestableError
-from leaml_cli.reporting.simplex import simplex_plots
+from leaml_cli.papers.comparison import Comparison
+from leaml_cli.papers.pairing import pairings
+from leaml_cli.reporting.figures import plots
+from leaml_cli.reporting.figures.rank_diagram import rank_diagram
+from leaml_cli.reporting.figures.simplex import simplex_plots
 from leaml_cli.reporting.study import Study
-from leaml_cli.reporting.table import Table
+from leaml_cli.reporting.tables import provenance
+from leaml_cli.reporting.tables.comparison import cell_table, overview
+from leaml_cli.reporting.tables.ranked import heading, ranked_table
+from leaml_cli.reporting.tables.significance import Significance, UntestableError
+from leaml_cli.reporting.tables.table import Table
+from leaml_cli.store.manifest import MethodRecord
+from leaml_cli.store.results import Run
 
 _EXAMPLE_DATASETS, _EXAMPLE_METHODS = 3, 4
 

@@ -10,7 +10,7 @@ from matplotlib.image import BboxImage
 from matplotlib.transforms import Bbox, TransformedBbox
 
 from leaml_cli.evaluation.signed_rank import Posterior
-from leaml_cli.reporting.drawing import GREY, Sheet, width_of
+from leaml_cli.reporting.figures.drawing import GREY, Sheet, width_of
 
 _SIDE, _COLUMNS, _PIXEL = 90, 5, 2
 _TOP, _HEIGHT = 32, 132

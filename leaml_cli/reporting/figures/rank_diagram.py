@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from matplotlib.figure import Figure
 
 from leaml_cli.evaluation.ranks import differ, groups
-from leaml_cli.reporting.drawing import ACCENT, GREY, INK, Sheet, width_of
+from leaml_cli.reporting.figures.drawing import ACCENT, GREY, INK, Sheet, width_of
 
 _AXIS_LENGTH, _AXIS_HEIGHT = 270, 48
 _MARGIN, _ELBOW, _ROW, _BAR = 6, 12, 13, 7

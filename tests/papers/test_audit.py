@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from leaml_cli.evaluation.audit import audit
 from leaml_cli.evaluation.metrics import score_distributions
-from leaml_cli.evaluation.published import scores_of
 from leaml_cli.evaluation.scores import Score
+from leaml_cli.papers.audit import audit
+from leaml_cli.papers.published import scores_of
 
 
 def broken(decimals=4, **values):

@@ -1,0 +1,1 @@
+"""Comparing with the papers: their printed figures, their conventions, and our verdicts."""

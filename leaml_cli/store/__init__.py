@@ -1,0 +1,1 @@
+"""A run's folder: its cells, its scores and its manifest."""
