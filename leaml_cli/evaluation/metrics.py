@@ -1,17 +1,50 @@
-"""The metrics of recovered distributions and of multi-label predictions."""
+"""The metrics by name, each with its function, direction and bounds."""
 
+import math
 import re
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from leaml_cli.errors import InputError
+from leaml_cli.evaluation import distribution_metrics as rows
+from leaml_cli.evaluation import label_metrics as labels
 from leaml_cli.notes import note
 
-_EPSILON = np.finfo(np.float64).eps
-_BLOCK_CELLS = 1 << 15  # rows are scored in blocks that stay in the processor's cache
+Kind = Literal["distributions", "labels", "cost", "other"]
+_UP, _DOWN = True, False
+
+
+class Compared:
+    """Predictions beside the truth, with the work that several metrics share."""
+
+    def __init__(self, truth: ArrayLike, scores: ArrayLike, decisions: ArrayLike | None) -> None:
+        given = _matrices(truth, scores, *([] if decisions is None else [decisions]))
+        self.truth, self.scores, self.decisions = given[0], given[1], given[-1]
+
+    @cached_property
+    def blocks(self) -> list[tuple[NDArray, NDArray]]:
+        parts = labels.row_blocks(self.truth)
+        return [(self.truth[part].T.copy(), self.scores[part].T.copy()) for part in parts]
+
+    @cached_property
+    def ranking(self) -> dict[str, float]:
+        relevant = self.truth > 0
+        rankable = labels.has_both_classes(relevant)
+        if left_out := int((~rankable).sum()):
+            note(
+                f"{left_out} of {len(relevant)} scored rows have no relevant label or no "
+                "irrelevant one, so ranking loss, one-error, coverage and average precision leave "
+                "them out."
+            )
+        return labels.ranking_metrics(relevant[rankable], self.scores[rankable])
+
+
+Function = Callable[[Compared], float]
 
 
 @dataclass(frozen=True)
@@ -20,27 +53,58 @@ class Metric:
     title: str
     higher_is_better: bool
     rope: float  # the signed-rank test's default: a smaller difference is of no practical use
-    kind: Literal["le", "mll", "cost", "other"]
+    kind: Kind = "other"
+    function: Function | None = None
+    bounds: tuple[float, float] = (0, 1)
 
 
+def _of_rows(measure: Callable[[NDArray, NDArray], NDArray]) -> tuple[Kind, Function]:
+    return "distributions", lambda c: labels.mean_of([measure(d, p) for d, p in c.blocks])
+
+
+def _of_decisions(measure: Callable[[NDArray, NDArray], float]) -> tuple[Kind, Function]:
+    return "labels", lambda c: measure(c.truth > 0, c.decisions > 0)
+
+
+def _of_ranks(name: str) -> tuple[Kind, Function]:
+    return "labels", lambda c: c.ranking[name]
+
+
+def _macro_auc(c: Compared) -> float:
+    return labels.mean_auc(c.truth.T > 0, c.scores.T)
+
+
+_OPEN = (0, math.inf)
 METRICS = {
     metric.name: metric
     for metric in (
-        Metric("cheb", "Chebyshev distance", False, 0.001, "le"),
-        Metric("clark", "Clark distance", False, 0.005, "le"),
-        Metric("canberra", "Canberra distance", False, 0.01, "le"),
-        Metric("kl", "Kullback-Leibler divergence", False, 0.0005, "le"),
-        Metric("cosine", "Cosine similarity", True, 0.0005, "le"),
-        Metric("intersection", "Intersection similarity", True, 0.001, "le"),
-        Metric("hamming", "Hamming loss", False, 0.001, "mll"),
-        Metric("ranking_loss", "Ranking loss", False, 0.005, "mll"),
-        Metric("one_error", "One-error", False, 0.01, "mll"),
-        Metric("coverage", "Coverage", False, 0.1, "mll"),
-        Metric("average_precision", "Average precision", True, 0.01, "mll"),
-        Metric("macro_auc", "Macro AUC", True, 0.01, "mll"),
-        Metric("seconds", "Time in seconds", False, 0.1, "cost"),
+        Metric("cheb", "Chebyshev distance", _DOWN, 0.001, *_of_rows(rows.cheb)),
+        Metric("clark", "Clark distance", _DOWN, 0.005, *_of_rows(rows.clark), _OPEN),
+        Metric("canberra", "Canberra distance", _DOWN, 0.01, *_of_rows(rows.canberra), _OPEN),
+        Metric("kl", "Kullback-Leibler divergence", _DOWN, 5e-4, *_of_rows(rows.kl), _OPEN),
+        Metric("cosine", "Cosine similarity", _UP, 5e-4, *_of_rows(rows.cosine)),
+        Metric("intersection", "Intersection similarity", _UP, 0.001, *_of_rows(rows.intersection)),
+        Metric("hamming", "Hamming loss", _DOWN, 0.001, *_of_decisions(labels.hamming)),
+        Metric("ranking_loss", "Ranking loss", _DOWN, 0.005, *_of_ranks("ranking_loss")),
+        Metric("one_error", "One-error", _DOWN, 0.01, *_of_ranks("one_error")),
+        Metric("coverage", "Coverage", _DOWN, 0.1, *_of_ranks("coverage"), _OPEN),
+        Metric(
+            "average_precision", "Average precision", _UP, 0.01, *_of_ranks("average_precision")
+        ),
+        Metric("macro_auc", "Macro AUC", _UP, 0.01, "labels", _macro_auc),
+        Metric("seconds", "Time in seconds", _DOWN, 0.1, "cost", bounds=_OPEN),
     )
 }
+# The papers' six of each kind.
+DISTRIBUTION_METRICS = ("cheb", "clark", "canberra", "kl", "cosine", "intersection")
+LABEL_METRICS = (
+    "hamming",
+    "ranking_loss",
+    "one_error",
+    "coverage",
+    "average_precision",
+    "macro_auc",
+)
 
 # The other names that papers' tables use.
 _ALIASES = {
@@ -71,85 +135,22 @@ def known_metric(name: str) -> str | None:
     return _SPELLINGS.get(_letters(name))
 
 
+def score(
+    names: Iterable[str], truth: ArrayLike, scores: ArrayLike, decisions: ArrayLike | None = None
+) -> dict[str, float]:
+    """The named metrics of (n, c) arrays. One that nothing defines is NaN."""
+    compared = Compared(truth, scores, decisions)
+    return {name: function(compared) for name in names if (function := METRICS[name].function)}
+
+
 def score_distributions(truth: ArrayLike, estimate: ArrayLike) -> dict[str, float]:
-    """The six measures between two (n, c) arrays of distributions, averaged over all rows."""
-    D, P = _matrices(truth, estimate)
-    blocks = [distribution_rows(D[rows], P[rows]) for rows in _blocks(D)]
-    return {name: _mean([block[name] for block in blocks]) for name in blocks[0]}
-
-
-def distribution_rows(D: NDArray, P: NDArray) -> dict[str, NDArray]:
-    """Each row's measures. 0/0 and 0 ln 0 are 0, and KL floors the estimate at epsilon."""
-    # With labels first, each reduction runs along the long axis.
-    d, p = np.ascontiguousarray(D.T), np.ascontiguousarray(P.T)
-    gap, total = np.abs(d - p), d + p
-    relative = gap / np.where(total > 0, total, 1)
-    ratio = np.where(d > 0, d / np.maximum(p, _EPSILON), 1)
-    return {
-        "cheb": gap.max(axis=0),
-        "clark": np.sqrt(_dots(relative, relative)),
-        "canberra": relative.sum(axis=0),
-        "kl": _dots(d, np.log(ratio)),
-        "cosine": _dots(d, p) / np.sqrt(_dots(d, d) * _dots(p, p)),
-        "intersection": np.minimum(d, p).sum(axis=0),
-    }
+    return score(DISTRIBUTION_METRICS, truth, estimate)
 
 
 def score_classification(
     truth: ArrayLike, scores: ArrayLike, decisions: ArrayLike
 ) -> dict[str, float]:
-    """The six multi-label metrics of (n, q) arrays. One that nothing defines is NaN."""
-    L, S, decided = _matrices(truth, scores, decisions)
-    relevant = L > 0
-    rankable = has_both_classes(relevant)
-    if left_out := int((~rankable).sum()):
-        note(
-            f"{left_out} of {len(L)} scored rows have no relevant label or no irrelevant one, so "
-            "ranking loss, one-error, coverage and average precision leave them out."
-        )
-    return {
-        "hamming": float(np.mean(relevant != (decided > 0))),
-        **ranking_metrics(relevant[rankable], S[rankable]),
-        "macro_auc": mean_auc(relevant.T, S.T),
-    }
-
-
-def has_both_classes(relevant: NDArray) -> NDArray:
-    return np.logical_and(relevant.any(axis=1), ~relevant.all(axis=1))
-
-
-def ranking_metrics(relevant: NDArray, S: NDArray) -> dict[str, float]:
-    """The four per-row metrics, for rows that have both classes."""
-    blocks = [_ranking_rows(relevant[rows], S[rows]) for rows in _blocks(S)]
-    return {name: _mean([block[name] for block in blocks]) for name in blocks[0]}
-
-
-def _ranking_rows(relevant: NDArray, S: NDArray) -> dict[str, NDArray]:
-    q = S.shape[1]
-    order = np.argsort(-S, axis=1)
-    hit, ordered = (np.take_along_axis(A, order, axis=1) for A in (relevant, S))
-    # Tied labels all take the rank of the last of them.
-    ends = np.ones(S.shape, dtype=bool)
-    ends[:, :-1] = ordered[:, :-1] != ordered[:, 1:]
-    rank = np.minimum.accumulate(np.where(ends, np.arange(1, q + 1), q)[:, ::-1], axis=1)[:, ::-1]
-    hits = np.take_along_axis(hit.cumsum(axis=1), rank - 1, axis=1)  # relevant, at or above
-    count = hits[:, -1]
-    return {
-        "ranking_loss": (hit * (rank - hits)).sum(axis=1) / (count * (q - count)),
-        "one_error": 1 - hits[:, 0] / rank[:, 0],
-        "coverage": (hit * rank).max(axis=1) - 1,
-        "average_precision": (hit * hits / rank).sum(axis=1) / count,
-    }
-
-
-def mean_auc(relevant: NDArray, S: NDArray) -> float:
-    """The mean AUC of the rows that have both classes. A tied pair counts a half."""
-    areas = []
-    for row in np.flatnonzero(has_both_classes(relevant)):
-        positive, negative = np.sort(S[row, relevant[row]]), np.sort(S[row, ~relevant[row]])
-        below = negative.searchsorted(positive, "left") + negative.searchsorted(positive, "right")
-        areas.append(below.mean() / (2 * len(negative)))
-    return _mean([np.array(areas)])
+    return score(LABEL_METRICS, truth, scores, decisions)
 
 
 def _matrices(*arrays: ArrayLike) -> list[NDArray]:
@@ -163,17 +164,3 @@ def _matrices(*arrays: ArrayLike) -> list[NDArray]:
     if any(np.isnan(A).any() for A in matrices):
         raise InputError("The truth or the predictions hold NaN, which cannot be scored.")
     return matrices
-
-
-def _blocks(A: NDArray) -> list[slice]:
-    size = max(1, _BLOCK_CELLS // A.shape[1])
-    return [slice(start, start + size) for start in range(0, max(1, len(A)), size)]
-
-
-def _dots(A: NDArray, B: NDArray) -> NDArray:
-    return np.einsum("ij,ij->j", A, B)
-
-
-def _mean(parts: list[NDArray]) -> float:
-    values = np.concatenate(parts)
-    return float(values.mean()) if values.size else np.nan

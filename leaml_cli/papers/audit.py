@@ -13,7 +13,6 @@ from leaml_cli.evaluation.scores import Score
 
 # Distributions that were kept in single precision sum to 1 only this closely.
 _SLACK = 1e-6
-_UNBOUNDED = {"clark", "canberra", "kl", "coverage", "seconds"}
 
 
 @dataclass(frozen=True)
@@ -25,9 +24,9 @@ class Rule:
 
 
 def _range(metric: str) -> Rule:
-    top = math.inf if metric in _UNBOUNDED else 1
-    text = f"{metric} ≥ 0" if metric in _UNBOUNDED else f"0 ≤ {metric} ≤ 1"
-    return Rule(text, (metric,), lambda value: value[1] >= 0 and value[0] <= top)
+    low, high = METRICS[metric].bounds
+    text = f"{metric} ≥ {low}" if math.isinf(high) else f"{low} ≤ {metric} ≤ {high}"
+    return Rule(text, (metric,), lambda value: value[1] >= low and value[0] <= high)
 
 
 RULES = (

@@ -4,13 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import rel_entr
 
-from leaml_cli.evaluation.metrics import (
-    METRICS,
-    distribution_rows,
-    has_both_classes,
-    mean_auc,
-    ranking_metrics,
-)
+from leaml_cli.evaluation import distribution_metrics
+from leaml_cli.evaluation.label_metrics import has_both_classes, mean_auc, ranking_metrics
+from leaml_cli.evaluation.metrics import METRICS
 from leaml_cli.evaluation.scores import Score
 
 
@@ -39,7 +35,8 @@ def transposed(relevant: NDArray, S: NDArray) -> dict[str, float]:
 
 def nearest_uniform_row(D: NDArray, printed: list[Score]) -> tuple[int, float]:
     """The row on which 1/c scores most like the printed averages, and its worst relative miss."""
-    rows = distribution_rows(D, np.full(D.shape, 1 / D.shape[1]))
+    d, p = D.T.copy(), np.full(D.shape[::-1], 1 / D.shape[1])
+    rows = {score.metric: getattr(distribution_metrics, score.metric)(d, p) for score in printed}
     misses = np.max([miss(rows[score.metric], score) for score in printed], axis=0)
     return int(misses.argmin()), float(misses.min())
 

@@ -8,7 +8,7 @@ from scipy.optimize import minimize
 from leaml_cli.arrays import Array
 from leaml_cli.enhancers.bayes.estimate import Evidence, Settings
 from leaml_cli.enhancers.bayes.ticks import Reading
-from leaml_cli.evaluation.metrics import distribution_rows
+from leaml_cli.evaluation.distribution_metrics import kl
 from leaml_cli.numerics.matrices import sample_rows
 from leaml_cli.progress import tracked
 
@@ -53,7 +53,7 @@ def _likeliest(rated: Evidence, prior: Settings, truth: Array) -> Settings:
     def cost(steps: Array) -> float:
         P = rated.estimate(prior.at(centre + doubts * steps))
         distance = np.sqrt(np.square(truth - P).sum(axis=1) + 1e-12).mean()
-        divergence = max(distribution_rows(truth, P)["kl"].mean(), 0) + 1e-12
+        divergence = max(kl(truth.T, P.T).mean(), 0) + 1e-12
         surprise = (_FREEDOM + 1) / 2 * np.log1p(steps**2 / _FREEDOM).sum()
         return errors / 4 * np.log(distance**2 * divergence) + surprise
 

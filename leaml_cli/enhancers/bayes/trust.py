@@ -9,7 +9,7 @@ from leaml_cli.arrays import Array
 from leaml_cli.enhancers.bayes.calibration import Calibration
 from leaml_cli.enhancers.bayes.expectation import Expectation
 from leaml_cli.enhancers.bayes.rules import DESCRIPTIONS
-from leaml_cli.evaluation.metrics import score_distributions
+from leaml_cli.evaluation.distribution_metrics import cheb
 from leaml_cli.numerics.distributions import normalise, softmax
 from leaml_cli.numerics.matrices import blocks
 
@@ -66,7 +66,7 @@ def describe_check(calibration: Calibration, L: Array) -> str:
     """The cross-validated error, beside that of estimates that need no model."""
     truth, L = calibration.truth, L[calibration.rows]
     estimates = (calibration.held_out, normalise(0 * L), softmax(np.sign(L)), normalise(L))
-    ours, *others = (score_distributions(truth, P)["cheb"] for P in estimates)
+    ours, *others = (cheb(truth.T, P.T).mean() for P in estimates)
     return (
         f"Cross-validated on {len(L):,} rated row{'s' * (len(L) > 1)}, a row's worst degree is off "
         f"by {ours:.3f} on average. Equal degrees are off by {others[0]:.3f}, the labels' softmax "
