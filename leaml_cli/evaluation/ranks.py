@@ -1,11 +1,10 @@
 """Ranks over data sets, and the tests on them (Demšar, JMLR 7, 2006)."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import fdtrc, fdtri, ndtr, ndtri
+from scipy.special import ndtr, ndtri
 
 from leaml_cli.errors import InputError
 
@@ -25,31 +24,6 @@ def rank_rows(values: ArrayLike, higher_is_better: bool = False) -> NDArray:
         sizes = np.diff(np.flatnonzero(np.r_[True, apart, True]))
         out[order] = np.repeat(sizes.cumsum() - (sizes - 1) / 2, sizes)
     return ranks
-
-
-@dataclass(frozen=True)
-class Friedman:
-    statistic: float
-    critical: float
-    p_value: float
-
-    @property
-    def significant(self) -> bool:
-        return self.statistic > self.critical
-
-
-def friedman(ranks: ArrayLike, alpha: float = ALPHA) -> Friedman:
-    """Friedman's test in Iman and Davenport's F form, which is infinite if all rows agree."""
-    R = np.asarray(ranks, dtype=np.float64)
-    if R.ndim != 2 or min(R.shape) < 2:
-        raise InputError("The Friedman test needs at least two data sets and two methods.")
-    n, k = R.shape
-    # F = (n-1) chi² / (n(k-1) - chi²), scaled so that both terms are exact in floating point.
-    spread = 12 * float(((R.sum(axis=0) - n * (k + 1) / 2) ** 2).sum())
-    rest = n * n * k * (k * k - 1) - spread
-    statistic = (n - 1) * spread / rest if rest else math.inf
-    freedom = (k - 1, (k - 1) * (n - 1))
-    return Friedman(statistic, float(fdtri(*freedom, 1 - alpha)), float(fdtrc(*freedom, statistic)))
 
 
 def bonferroni_dunn_quantile(methods: int, alpha: float = ALPHA) -> float:

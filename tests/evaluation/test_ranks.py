@@ -1,5 +1,5 @@
 import math
-from itertools import combinations
+from itertools import combinations, permutations, product
 
 import numpy as np
 import pytest
@@ -9,6 +9,7 @@ from scipy import stats
 
 from leaml_cli.errors import InputError
 from leaml_cli.evaluation import ranks
+from leaml_cli.evaluation.friedman import friedman
 from leaml_cli.reporting import Study
 
 PRINTED = {
@@ -34,7 +35,7 @@ PRINTED = {
 @pytest.mark.parametrize(("paper", "critical"), [("leaml-2023", 2.112), ("lklr-2019", 2.634)])
 def test_friedman_of_the_printed_tables(paper, critical):
     study = Study.from_file(paper)
-    tests = {metric: ranks.friedman(study.grid(metric).ranks) for metric in PRINTED[paper]}
+    tests = {metric: friedman(study.grid(metric).ranks) for metric in PRINTED[paper]}
     assert {metric: round(test.statistic, 3) for metric, test in tests.items()} == PRINTED[paper]
     assert {round(test.critical, 3) for test in tests.values()} == {critical}
 
@@ -52,23 +53,35 @@ def test_floating_point_error_does_not_break_a_tie():
 
 
 def test_friedman_agrees_with_scipy():
-    values = np.random.default_rng(0).random((9, 4))
+    values = np.random.default_rng(0).random((19, 4))
     chi2 = stats.friedmanchisquare(*values.T).statistic
-    test = ranks.friedman(ranks.rank_rows(values))
-    assert test.statistic == pytest.approx(8 * chi2 / (9 * 3 - chi2))
-    assert test.p_value == pytest.approx(stats.f.sf(test.statistic, 3, 24))
+    test = friedman(ranks.rank_rows(values))
+    assert test.statistic == pytest.approx(18 * chi2 / (19 * 3 - chi2))
+    assert test.p_value == pytest.approx(stats.f.sf(test.statistic, 3, 54))
 
 
 @pytest.mark.parametrize(("n", "k"), [(2, 2), (7, 3), (14, 11)])
 def test_friedman_is_infinite_when_all_agree_and_zero_when_all_tie(n, k):
-    agreed = ranks.friedman(np.tile(np.arange(1, k + 1), (n, 1)))
-    assert (agreed.statistic, agreed.p_value, agreed.significant) == (math.inf, 0, True)
-    assert ranks.friedman(ranks.rank_rows(np.ones((n, k)))).statistic == 0
+    agreed = friedman(np.tile(np.arange(1, k + 1), (n, 1)))
+    assert (agreed.statistic, agreed.significant) == (math.inf, n > 2)
+    assert agreed.p_value == pytest.approx(math.factorial(k) ** (1.0 - n), rel=1e-9, abs=0)
+    assert friedman(ranks.rank_rows(np.ones((n, k)))).statistic == 0
+
+
+@pytest.mark.parametrize(("n", "k"), [(6, 2), (4, 3), (3, 4), (2, 5)])
+def test_small_tables_agree_with_counting_every_permutation(n, k):
+    values = np.random.default_rng(k).normal(np.arange(k), 1, (n, k)).round()
+    R = ranks.rank_rows(values)
+    spreads = [np.square(np.sum(rows, axis=0)).sum() for rows in product(*map(permutations, R))]
+    expected = np.mean(np.array(spreads) >= np.square(R.sum(axis=0)).sum())
+    test = friedman(R)
+    assert test.p_value == pytest.approx(expected, abs=0.005 if k == 5 else 1e-12)
+    assert test.significant == (expected <= 0.05)
 
 
 def test_too_little_to_test_is_refused():
     with pytest.raises(InputError, match="two data sets"):
-        ranks.friedman([[1, 2]])
+        friedman([[1, 2]])
     with pytest.raises(InputError, match="no gaps"):
         ranks.rank_rows([[1, np.nan]])
 

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from leaml_cli.evaluation.friedman import friedman
 from leaml_cli.evaluation.metrics import Metric
-from leaml_cli.evaluation.ranks import ALPHA, friedman
+from leaml_cli.evaluation.ranks import ALPHA
 from leaml_cli.evaluation.scores import Grid
 from leaml_cli.reporting.study import Study
 from leaml_cli.reporting.tables.table import GAP, Table, count, listing, number, strong
@@ -75,7 +76,7 @@ def _friedman_note(grid: Grid) -> str:
         return "The Friedman test needs at least two methods on two data sets."
     test, (n, k) = friedman(grid.ranks), grid.shape
     return (
-        f"Friedman F = {number(test.statistic, 3)}, critical value {test.critical:.3f} "
+        f"Friedman F = {number(test.statistic, 3)}, critical value {number(test.critical, 3)} "
         f"(α = {ALPHA}, {k} methods, {n} data sets)."
     )
 

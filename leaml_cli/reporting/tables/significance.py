@@ -8,6 +8,7 @@ from typing import Self
 
 from leaml_cli.errors import InputError
 from leaml_cli.evaluation import ranks
+from leaml_cli.evaluation.friedman import friedman
 from leaml_cli.evaluation.scores import Grid
 from leaml_cli.evaluation.signed_rank import DRAWS, Posterior, signed_rank
 from leaml_cli.names import resolve
@@ -99,9 +100,9 @@ def significance_tables(
 def _friedman(tests: Significance) -> Table:
     rows, records = [], []
     for grid in tests.grids:
-        test, (n, k) = ranks.friedman(grid.ranks, tests.alpha), grid.shape
+        test, (n, k) = friedman(grid.ranks, tests.alpha), grid.shape
         p = "< 1e-16" if test.p_value < 1e-16 else f"{test.p_value:.2g}"
-        figures = (number(test.statistic, 3), number(test.critical, 3), p)
+        figures = (number(test.statistic, 3), number(test.critical, 3), p, test.distribution)
         verdict = "yes" if test.significant else "no"
         rows.append([heading(grid.metric), str(k), str(n), *figures, verdict])
         records.append({"metric": grid.metric.name, "methods": k, "datasets": n} | vars(test))
@@ -115,7 +116,16 @@ def _friedman(tests: Significance) -> Table:
             f"Friedman test in Iman and Davenport's F form, at α = {tests.alpha}, "
             f"from {tests.study.source}."
         ),
-        header=["Metric", "Methods", "Data sets", "F", "Critical value", "p", "Ranks differ"],
+        header=[
+            "Metric",
+            "Methods",
+            "Data sets",
+            "F",
+            "Critical value",
+            "p",
+            "From",
+            "Ranks differ",
+        ],
         rows=rows,
         records=records,
         notes=[*(f"{listing(of)}: {note}" for note, of in gaps.items()), _independence(tests)],
