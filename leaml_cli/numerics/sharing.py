@@ -3,8 +3,6 @@
 Nothing is kept outside `SharedWork.charge`, so an estimator used from Python has no hidden state.
 """
 
-import dataclasses
-import hashlib
 import time
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
@@ -13,10 +11,8 @@ from contextvars import ContextVar
 from functools import wraps
 from typing import Any, NamedTuple, ParamSpec, TypeVar
 
-import numpy as np
-from scipy import sparse
-
 from leaml_cli.notes import collect_notes, note
+from leaml_cli.numerics.digests import digest, read_only
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
@@ -27,7 +23,7 @@ class _Entry(NamedTuple):
     size: int
     notes: list[str]
     # The seconds of this piece and of each piece inside it, so that none is charged twice.
-    costs: dict[bytes, float]
+    costs: dict[str, float]
 
 
 class Bill:
@@ -35,7 +31,7 @@ class Bill:
 
     def __init__(self) -> None:
         self.reused_seconds = 0.0
-        self.paid: set[bytes] = set()
+        self.paid: set[str] = set()
 
 
 class SharedWork:
@@ -43,8 +39,8 @@ class SharedWork:
 
     def __init__(self, capacity: int) -> None:
         self.capacity = capacity
-        self._entries: OrderedDict[bytes, _Entry] = OrderedDict()
-        self._open: list[dict[bytes, float]] = []
+        self._entries: OrderedDict[str, _Entry] = OrderedDict()
+        self._open: list[dict[str, float]] = []
         self._shared_seconds = 0.0
 
     @contextmanager
@@ -57,7 +53,7 @@ class SharedWork:
         finally:
             _active.reset(token)
 
-    def get(self, key: bytes, compute: Callable[[], Any], bill: Bill) -> Any:
+    def get(self, key: str, compute: Callable[[], Any], bill: Bill) -> Any:
         if (entry := self._entries.get(key)) is None:
             entry = self._compute(key, compute)
         else:
@@ -70,7 +66,7 @@ class SharedWork:
             self._open[-1].update(entry.costs)
         return entry.value
 
-    def _compute(self, key: bytes, compute: Callable[[], Any]) -> _Entry:
+    def _compute(self, key: str, compute: Callable[[], Any]) -> _Entry:
         self._open.append(costs := {})
         before, start = self._shared_seconds, time.perf_counter()
         try:
@@ -80,7 +76,7 @@ class SharedWork:
             self._open.pop()
         costs[key] = time.perf_counter() - start - (self._shared_seconds - before)
         self._shared_seconds += costs[key]
-        size = sum(part.nbytes for part in _parts(value) if isinstance(part, np.ndarray))
+        size = read_only(value)
         entry = _Entry(value, size, notes, costs)
         if size <= self.capacity:
             self._entries[key] = entry
@@ -93,34 +89,14 @@ _active: ContextVar[tuple[SharedWork, Bill] | None] = ContextVar("active", defau
 
 
 def shared(function: Callable[_P, _R]) -> Callable[_P, _R]:
-    """Mark a pure function whose result other fits may reuse. Callers must not write to it."""
+    """Mark a pure function whose result other fits may reuse. Its arrays are then read-only."""
 
     @wraps(function)
     def reusing(*args: _P.args, **kwargs: _P.kwargs) -> _R:
         if (active := _active.get()) is None:
             return function(*args, **kwargs)
         work, bill = active
-        digest = hashlib.sha256(f"{function.__module__}.{function.__qualname__}".encode())
-        for part in _parts((args, sorted(kwargs.items()))):
-            if isinstance(part, np.ndarray):
-                digest.update(f"{part.dtype}{part.shape}".encode())
-                digest.update(np.ascontiguousarray(part).data)
-            else:
-                digest.update(f"{part!r},".encode())
-        return work.get(digest.digest(), lambda: function(*args, **kwargs), bill)
+        key = digest(function.__module__, function.__qualname__, args, kwargs)
+        return work.get(key, lambda: function(*args, **kwargs), bill)
 
     return reusing
-
-
-def _parts(value: Any) -> Iterator[Any]:
-    """The arrays and scalars inside `value`."""
-    if sparse.issparse(value):
-        rows = value.tocsr()
-        yield from (rows.shape, rows.data, rows.indices, rows.indptr)
-    elif dataclasses.is_dataclass(value):
-        yield from _parts([getattr(value, field.name) for field in dataclasses.fields(value)])
-    elif isinstance(value, tuple | list):
-        for item in value:
-            yield from _parts(item)
-    else:
-        yield value
