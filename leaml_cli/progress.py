@@ -11,17 +11,22 @@ Watcher = Callable[[str, int, int], None]  # what is being done, steps done, ste
 _watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 
 
+def report(doing: str, done: int, total: int) -> None:
+    """`doing` describes the steps to the user: "Growing the forest"."""
+    if watcher := _watcher.get():
+        watcher(doing, done, total)
+
+
 def tracked(steps: Iterable[_T], doing: str) -> Iterator[_T]:
-    """The steps, one by one. `doing` describes them to the user: "Fitting the forest"."""
-    steps, watcher = list(steps), _watcher.get() or (lambda *_: None)
+    """The steps, each reported as it starts."""
+    steps = list(steps)
     for done, step in enumerate(steps):
-        watcher(doing, done, len(steps))
+        report(doing, done, len(steps))
         yield step
-    watcher(doing, len(steps), len(steps))
 
 
 @contextmanager
-def watching(watcher: Watcher) -> Iterator[None]:
+def watching(watcher: Watcher | None) -> Iterator[None]:
     token = _watcher.set(watcher)
     try:
         yield

@@ -3,6 +3,7 @@
 import click
 
 from leaml_cli.cli.options import format_option, show
+from leaml_cli.cli.progress import showing_progress
 from leaml_cli.names import resolve
 
 
@@ -10,9 +11,9 @@ from leaml_cli.names import resolve
 @format_option
 def datasets(form: str) -> None:
     """List the data sets that are known by name."""
-    from leaml_cli.reporting.tables.datasets import inventory
+    from leaml_cli.reporting.tables.datasets import dataset_tables
 
-    show(inventory(), form)
+    show(dataset_tables(), form)
 
 
 @click.command()
@@ -27,7 +28,8 @@ def fetch(names: tuple[str, ...]) -> None:
     from leaml_cli.datasets.registry import REGISTRY
 
     chosen = [resolve(name, REGISTRY, "data set") for name in names or REGISTRY]
-    download.fetch(chosen)
+    with showing_progress():
+        download.fetch(chosen)
     for name in chosen:
         if REGISTRY[name].files:
             click.echo(f"{name}\t{registered_files(REGISTRY[name]).path}")

@@ -24,7 +24,7 @@ def showing_progress() -> Iterator[None]:
     def show(doing: str, done: int, total: int) -> None:
         nonlocal last_line
         if console.is_terminal:
-            if not done:
+            if doing != bar.tasks[0].description:
                 bar.reset(task)
             bar.update(task, description=doing, completed=done, total=total)
             bar.start()

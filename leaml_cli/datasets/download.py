@@ -1,7 +1,9 @@
 """Finding the registry's files on disk, and downloading those that are missing."""
 
+import hashlib
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -9,8 +11,11 @@ from platformdirs import user_cache_path
 
 from leaml_cli.datasets.registry import REGISTRY, RemoteFile
 from leaml_cli.errors import InputError
+from leaml_cli.output import replacing
+from leaml_cli.progress import report
 
 RETRIES = 2
+_BUSY = (429, 500, 502, 503, 504)
 _TIMEOUTS = (4, 30)  # seconds to connect, and between two pieces of a file
 
 
@@ -39,15 +44,11 @@ def fetch(names: Iterable[str]) -> None:
     for file in missing:
         try:
             _download(file)
-        except ValueError:
-            cause = f"what came for {file.name} has the wrong checksum"
+        except InputError as error:
+            cause = str(error)
         except OSError as error:
-            if (response := getattr(error, "response", None)) is not None:
-                cause = f"the server answered {response.status_code} for {file.name}"
-                continue
-            # The other files would wait out the same failure.
-            cause = error.strerror or f"{urlsplit(file.url).hostname} cannot be reached"
-            break
+            cause = _cause(error, file)
+            break  # the other files would wait out the same failure
     if missing := [file for file in missing if not on_disk(file)]:
         raise InputError(
             f"These files are missing and could not be downloaded ({cause}):\n"
@@ -59,40 +60,41 @@ def fetch(names: Iterable[str]) -> None:
 
 
 def _download(file: RemoteFile) -> None:
-    import pooch
+    import requests
+    from urllib3.util import Retry
 
-    pooch.get_logger().setLevel("ERROR")
-    source = pooch.create(
-        cache_folder(),
-        base_url="",
-        registry={file.name: f"sha256:{file.sha256}"},
-        urls={file.name: file.url},
-        retry_if_failed=RETRIES,
-    )
-    bar = _Bar(file)
-    with bar.progress:
-        source.fetch(file.name, downloader=pooch.HTTPDownloader(bar, 2**16, timeout=_TIMEOUTS))
+    # A busy server is asked again, after the pause that it names.
+    retry = Retry(RETRIES, status_forcelist=_BUSY, backoff_factor=0.5, raise_on_status=False)
+    with requests.Session() as session:
+        session.mount(file.url, requests.adapters.HTTPAdapter(max_retries=retry))
+        for tries_left in reversed(range(RETRIES + 1)):
+            response = session.get(file.url, stream=True, timeout=_TIMEOUTS)
+            if not response.ok:
+                raise InputError(f"the server answered {response.status_code} for {file.name}")
+            content = bytearray()
+            with response, suppress(requests.exceptions.ChunkedEncodingError):
+                for piece in response.iter_content(2**16):
+                    content += piece
+                    report(f"Downloading {file.name}", len(content), file.bytes)
+            if hashlib.sha256(content).hexdigest() == file.sha256:
+                with replacing(cache_folder() / file.name) as stored:
+                    stored.write(content)
+                return
+            if not tries_left:
+                promised = int(response.headers.get("Content-Length", 0))
+                fault = "was cut short" if len(content) < promised else "has the wrong checksum"
+                raise InputError(f"what came for {file.name} {fault}")
 
 
-class _Bar:
-    """A progress bar with the methods that pooch calls."""
+def _cause(error: OSError, file: RemoteFile) -> str:
+    from requests import exceptions
 
-    def __init__(self, file: RemoteFile) -> None:
-        from rich import progress
-        from rich.console import Console
-
-        console = Console(stderr=True)
-        columns = (file.name, progress.BarColumn(), progress.DownloadColumn())
-        self.progress = progress.Progress(
-            *columns, console=console, disable=not console.is_terminal
-        )
-        self._task = self.progress.add_task(file.name, total=file.bytes)
-
-    def update(self, size: int) -> None:
-        self.progress.advance(self._task, size)
-
-    def reset(self) -> None:
-        pass
-
-    def close(self) -> None:
-        pass
+    host = urlsplit(file.url).hostname
+    match error:
+        case exceptions.SSLError():
+            return f"the certificate of {host} is not trusted; REQUESTS_CA_BUNDLE names others"
+        case exceptions.ProxyError():
+            return "the proxy cannot be reached"
+        case exceptions.ConnectionError() | exceptions.Timeout():
+            return f"{host} cannot be reached"
+    return error.strerror or str(error).removesuffix(".")

@@ -3,11 +3,14 @@
 import hashlib
 import io
 import threading
+import time
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
+import requests
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.io import savemat
@@ -44,7 +47,7 @@ def test_a_generated_set_is_as_listed(name):
     data, entry = load(name), REGISTRY[name]
     assert name.startswith("synthetic-")
     assert (*data.X.shape, len(data.label_names)) == (entry.rows, entry.features, entry.labels)
-    assert (data.truth is not None) == (entry.task == "le")
+    assert (data.truth is not None) == (entry.holds == "distributions")
 
 
 @pytest.fixture
@@ -54,8 +57,10 @@ def server(project, monkeypatch):
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
-            status, body = self.server.answers.pop(0)
+            status, body, *headers = self.server.answers.pop(0)
             self.send_response(status)
+            for header in headers:
+                self.send_header(*header)
             self.end_headers()
             self.wfile.write(body)
 
@@ -66,9 +71,12 @@ def server(project, monkeypatch):
         server.good, server.cache = (content := file.getvalue()), project.folder / "cache"
         url = f"http://127.0.0.1:{server.server_port}/SJAFFE.mat"
         remote = RemoteFile("SJAFFE.mat", len(content), hashlib.sha256(content).hexdigest(), url)
+        server.pauses = []
         monkeypatch.setitem(REGISTRY, "SJAFFE", replace(REGISTRY["SJAFFE"], files=[remote]))
         monkeypatch.setattr(download, "cache_folder", lambda: server.cache)
-        monkeypatch.setattr("pooch.core.time.sleep", lambda seconds: None)
+        monkeypatch.setattr(
+            "urllib3.util.retry.time", SimpleNamespace(sleep=server.pauses.append, time=time.time)
+        )
         monkeypatch.setenv("LEAML_DATA", str(project.folder))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
@@ -86,7 +94,7 @@ def test_a_download_is_retried_until_its_checksum_holds(project, server):
 def test_a_wrong_download_is_not_kept(project, server):
     server.answers = [(200, b"a login page")] * 3
     assert "wrong checksum" in project.leaml("fetch", "SJAFFE", code=2).stderr
-    assert not list(server.cache.iterdir())
+    assert not list(server.cache.glob("*"))
 
 
 def test_with_no_network_one_message_says_what_to_do(project, server):
@@ -112,3 +120,32 @@ def test_the_list_shows_what_is_missing(project, server):
     lines = project.leaml("datasets").stdout.splitlines()
     (line,) = (line for line in lines if line.startswith("SJAFFE"))
     assert line.split()[1:5] == ["213", "243", "6", "missing"]
+
+
+def test_a_busy_server_is_given_its_pause_and_the_file_gets_the_usual_mode(project, server):
+    server.answers = [(429, b"", ("Retry-After", "7")), (200, server.good)]
+    project.leaml("fetch", "SJAFFE")
+    assert server.pauses == [7]
+    assert (server.cache / "SJAFFE.mat").stat().st_mode == (
+        project.folder / "mine.csv"
+    ).stat().st_mode
+
+
+def test_a_cut_body_is_called_so(project, server):
+    server.answers = [(200, server.good[:50], ("Content-Length", len(server.good)))] * 3
+    assert "was cut short" in project.leaml("fetch", "SJAFFE", code=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("error", "cause"),
+    [
+        (requests.exceptions.SSLError(), "the certificate of 127.0.0.1 is not trusted"),
+        (requests.exceptions.InvalidSchema("Missing dependencies for SOCKS support."), "SOCKS"),
+    ],
+)
+def test_a_failure_to_connect_names_its_cause(project, server, monkeypatch, error, cause):
+    def send(*arguments, **options):
+        raise error
+
+    monkeypatch.setattr(requests.adapters.HTTPAdapter, "send", send)
+    assert cause in project.leaml("fetch", "SJAFFE", code=2).stderr
