@@ -32,6 +32,8 @@ _T = TypeVar("_T")
 @dataclass_transform(eq_default=False, kw_only_default=True)
 def method(cls: type[_T]) -> type[_T]:
     """Make a class's annotated attributes its keyword parameters."""
+    if vars(cls).get("_has_made_init"):
+        del cls.__init__
     return dataclass(eq=False, repr=False, kw_only=True)(cls)
 
 
@@ -41,6 +43,15 @@ class Method(BaseEstimator):
 
     source: ClassVar[str] = ""
     origin: ClassVar[Origin] = "published"
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        """A subclass that sets a parameter as a class attribute changes its default."""
+        super().__init_subclass__(**options)
+        inherited = {field.name: field.type for field in fields(cls) if field.name in vars(cls)}
+        if inherited and "__init__" not in vars(cls):
+            own, cls.__annotations__ = cls.__annotations__, inherited
+            method(cls)._has_made_init = True
+            cls.__annotations__ = inherited | own
 
     @classmethod
     def check_params(cls, params: Mapping[str, Any], *, convert: bool = False) -> dict[str, Any]:
@@ -67,16 +78,18 @@ class Method(BaseEstimator):
         return 8 * rows * 10 * labels
 
     def _check_training(self, X: ArrayLike, L: ArrayLike) -> tuple[Matrix, Array]:
-        """Finite float64 features, dense or CSR, and float64 labels in {0, 1}."""
+        """Copies of the features, dense or CSR, and of the labels, all finite float64."""
         self.check_params({f.name: getattr(self, f.name) for f in fields(self)})
         features = self._check_features(X, reset=True)
-        labels = np.asarray(L.toarray() if sparse.issparse(L) else L, dtype=np.float64)  # type: ignore[union-attr]
+        labels = np.array(L.toarray() if sparse.issparse(L) else L, np.float64, order="C")  # type: ignore[union-attr]
         if labels.ndim != 2 or labels.shape[0] != features.shape[0] or not labels.size:
             raise InputError(
                 f"The labels have shape {labels.shape}, but should have {features.shape[0]} rows, "
                 "like the features, and a column for each label."
             )
         self._check_labels(labels)
+        names = getattr(L, "columns", [f"label{j + 1}" for j in range(labels.shape[1])])
+        self.label_names_ = np.array(list(map(str, names)), dtype=object)
         return features, labels
 
     def _check_labels(self, L: Array) -> None:
@@ -84,7 +97,8 @@ class Method(BaseEstimator):
             raise InputError(f"Logical labels are 0 or 1, but one is {other[0]:g}.")
 
     def _check_features(self, X: ArrayLike, *, reset: bool) -> Matrix:
-        X = validate_data(self, X, reset=reset, accept_sparse="csr", dtype=np.float64, order="C")
+        form = {"accept_sparse": "csr", "dtype": np.float64, "order": "C"}
+        X = validate_data(self, X, reset=reset, copy=reset, **form)
         return sparse.csr_array(X) if sparse.issparse(X) else X
 
     def __sklearn_tags__(self) -> Tags:

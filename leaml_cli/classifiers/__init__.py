@@ -1,48 +1,26 @@
 """Multi-label classifiers."""
 
-from leaml_cli.classifiers.base import Classifier
-from leaml_cli.classifiers.baselines import Prior, RandomForest
-from leaml_cli.classifiers.bp_mll import BPMLL
-from leaml_cli.classifiers.enhancing import LDMLR, LEAML, MDLRML, PLEA
-from leaml_cli.classifiers.kernel_blend import KernelBlend
-from leaml_cli.classifiers.lklr import LKLR, LKLRBalanced
-from leaml_cli.classifiers.ml2 import ML2
-from leaml_cli.classifiers.ml_knn import MLkNN
-from leaml_cli.classifiers.mlfe import MLFE
-from leaml_cli.classifiers.mlnb import MLNB
+from leaml_cli.registry import Registry
 
-__all__ = [
-    "BPMLL",
-    "CLASSIFIERS",
-    "LDMLR",
-    "LEAML",
-    "LKLR",
-    "MDLRML",
-    "ML2",
-    "MLFE",
-    "MLNB",
-    "PLEA",
-    "Classifier",
-    "KernelBlend",
-    "LKLRBalanced",
-    "MLkNN",
-    "Prior",
-    "RandomForest",
-]
-
-CLASSIFIERS: dict[str, type[Classifier]] = {
-    "LKLR": LKLR,
-    "LKLR-balanced": LKLRBalanced,
-    "ML2": ML2,
-    "ML-kNN": MLkNN,
-    "MLNB": MLNB,
-    "MLFE": MLFE,
-    "BP-MLL": BPMLL,
-    "LEAML": LEAML,
-    "MDLRML": MDLRML,
-    "PLEA": PLEA,
-    "LDML-R": LDMLR,
-    "Prior": Prior,
-    "RandomForest": RandomForest,
-    "KernelBlend": KernelBlend,
-}
+CLASSIFIERS = Registry(
+    __name__,
+    "base:Classifier",
+    {
+        "LKLR": "lklr:LKLR",
+        "LKLR-balanced": "lklr:LKLRBalanced",
+        "ML2": "ml2:ML2",
+        "ML-kNN": "ml_knn:MLkNN",
+        "MLNB": "mlnb:MLNB",
+        "MLFE": "mlfe:MLFE",
+        "BP-MLL": "bp_mll:BPMLL",
+        "LEAML": "enhancing:LEAML",
+        "MDLRML": "enhancing:MDLRML",
+        "PLEA": "enhancing:PLEA",
+        "LDML-R": "enhancing:LDMLR",
+        "Prior": "baselines:Prior",
+        "RandomForest": "baselines:RandomForest",
+        "KernelBlend": "kernel_blend:KernelBlend",
+    },
+)
+__all__ = list(CLASSIFIERS.classes)
+__getattr__ = CLASSIFIERS.attribute

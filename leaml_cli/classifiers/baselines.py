@@ -3,13 +3,13 @@
 import numpy as np
 
 from leaml_cli.arrays import Array, Matrix
-from leaml_cli.classifiers.base import Classifier
+from leaml_cli.classifiers.base import ProbabilityClassifier
 from leaml_cli.estimator import Count, Seed, method
 from leaml_cli.numerics.matrices import compact, for_trees
 
 
 @method
-class Prior(Classifier):
+class Prior(ProbabilityClassifier):
     """Each label's frequency in the training rows, whatever the features."""
 
     origin = "baseline"
@@ -22,7 +22,7 @@ class Prior(Classifier):
 
 
 @method
-class RandomForest(Classifier):
+class RandomForest(ProbabilityClassifier):
     """scikit-learn's multi-output forest, with its classifier's defaults.
 
     trees: the size of the forest.

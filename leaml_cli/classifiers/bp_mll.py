@@ -89,9 +89,8 @@ class BPMLL(Classifier):
     def _score(self, X: Matrix) -> Array:
         return self._forward(self._inputs(X))[1]
 
-    def decide(self, scores: Array) -> Array:
-        thresholds = scores @ self.to_threshold_[:-1] + self.to_threshold_[-1]
-        return (scores >= thresholds[:, None]).astype(np.int8)
+    def _thresholds(self, scores: Array) -> Array:
+        return (scores @ self.to_threshold_[:-1] + self.to_threshold_[-1])[:, None]
 
 
 def loss_gradient(o: Array, L: Array) -> Array:

@@ -32,7 +32,7 @@ def best_threshold(P: Array, L: Array) -> float:
     """The one threshold on degrees P with the least Hamming loss; of equal ones, the highest."""
     degrees, places = np.unique(P, return_inverse=True)
     saved = np.bincount(places.ravel(), (2 * L - 1).ravel())[::-1].cumsum()
-    edges = np.r_[np.inf, (degrees[1:] + degrees[:-1])[::-1] / 2, -np.inf]
+    edges = np.r_[2, (degrees[1:] + degrees[:-1])[::-1] / 2, -1]
     return float(edges[np.r_[0, saved].argmax()])
 
 

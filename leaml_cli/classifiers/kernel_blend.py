@@ -1,12 +1,10 @@
 """KernelBlend: a multi-label classifier that needs no tuning."""
 
-from collections.abc import Callable
-
 import numpy as np
 from scipy.special import expit
 
 from leaml_cli.arrays import Array, Matrix
-from leaml_cli.classifiers.base import Classifier
+from leaml_cli.classifiers.base import ProbabilityClassifier
 from leaml_cli.classifiers.blend.boosting import Boosting
 from leaml_cli.classifiers.blend.forest import Forest
 from leaml_cli.classifiers.blend.ridge import Gaussian, KernelRidge, Laplacian
@@ -18,18 +16,19 @@ from leaml_cli.estimator import Count, Fraction, Seed, method
 from leaml_cli.notes import note
 from leaml_cli.numerics.matrices import blocks
 
-_Kernels = tuple[tuple[Callable[[Views, Matrix], Matrix], Gaussian | Laplacian], ...]
+# Each is the name of one of the Views, and a kernel on it.
+_Kernels = tuple[tuple[str, Gaussian | Laplacian], ...]
 
 _DENSE_KERNELS: _Kernels = (
-    (Views.levels, Laplacian(3)),
-    (Views.levels, Gaussian(5)),
-    (Views.zscores, Gaussian(0.5)),
+    ("levels", Laplacian(3)),
+    ("levels", Gaussian(5)),
+    ("zscores", Gaussian(0.5)),
 )
-_SPARSE_KERNELS: _Kernels = ((Views.tfidf, Gaussian(1)), (Views.levels, Gaussian(0.5)))
+_SPARSE_KERNELS: _Kernels = (("tfidf", Gaussian(1)), ("levels", Gaussian(0.5)))
 
 
 @method
-class KernelBlend(Classifier):
+class KernelBlend(ProbabilityClassifier):
     """Kernel ridges, a forest and boosting, blended into probabilities on their held-out scores.
 
     threshold: the probability at which a label is relevant. By default ½, or more, with a note,
@@ -54,7 +53,7 @@ class KernelBlend(Classifier):
             raise InputError("KernelBlend holds rows out, so it needs at least 2, but there is 1.")
         self.views_ = views = Views(X)
         self.ridges_ = [
-            (view, KernelRidge(kernel, view(views, X), L, self._landmarks(n)))
+            (view, KernelRidge(kernel, getattr(views, view)(X), L, self._landmarks(n)))
             for view, kernel in (_SPARSE_KERNELS if views.is_sparse else _DENSE_KERNELS)
         ]
         levels, random = views.levels(X), np.random.default_rng(self.random_state)
@@ -92,7 +91,7 @@ class KernelBlend(Classifier):
     def _probabilities(self, X: Matrix) -> Array:
         levels = self.views_.levels(X)
         scores = Scores(
-            [ridge(view(self.views_, X)) for view, ridge in self.ridges_],
+            [ridge(getattr(self.views_, view)(X)) for view, ridge in self.ridges_],
             [selector(levels) for selector in self.selectors_],
             prior=np.tile(self.prior_, (X.shape[0], 1)),
         )

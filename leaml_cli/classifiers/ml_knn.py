@@ -4,14 +4,14 @@ import numpy as np
 from scipy import sparse
 
 from leaml_cli.arrays import Array, Matrix
-from leaml_cli.classifiers.base import Classifier
+from leaml_cli.classifiers.base import ProbabilityClassifier
 from leaml_cli.estimator import Count, Positive, method
 from leaml_cli.numerics.matrices import compact, from_rows
 from leaml_cli.numerics.neighbours import nearest
 
 
 @method
-class MLkNN(Classifier):
+class MLkNN(ProbabilityClassifier):
     """A label's posterior, given how many of a row's neighbours have it.
 
     k: the neighbours that are counted.

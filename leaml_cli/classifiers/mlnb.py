@@ -6,7 +6,9 @@ from typing import Annotated
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import ArrayLike
 from pydantic import Field
+from scipy.special import expit
 
 from leaml_cli.arrays import Array, Matrix
 from leaml_cli.classifiers.base import Classifier
@@ -52,6 +54,10 @@ class MLNB(Classifier):
 
     def _score(self, X: Matrix) -> Array:
         return np.tensordot(self._terms(X), self.weights_) + self.prior_
+
+    def predict_proba(self, X: ArrayLike) -> Array:
+        """The (m, q) posteriors. They saturate, so the scores are their log-odds."""
+        return expit(self.label_scores(X))
 
     def _terms(self, X: Matrix) -> Array:
         """(n, components, 3): z², z and 1 for each standardised component z."""

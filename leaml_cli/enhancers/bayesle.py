@@ -67,13 +67,13 @@ class BayesLE(Enhancer):
     scale: Annotated[float, Field(ge=0.05, le=12)] | None = None
     random_state: Seed = 0
 
-    def fit(self, X: ArrayLike, L: ArrayLike, rated: Any = None) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike, rated: Any = None) -> Self:
         """`rated` holds some rows' degrees, percentages or counts, which the result keeps.
 
         It is {row: degrees}, a DataFrame of those rows, or an (n, c) array with NaN elsewhere.
         """
-        features, labels = self._check_training(X, L)
-        rows, truth = rated_rows({} if rated is None else rated, labels.shape, L, X)
+        features, labels = self._check_training(X, y)
+        rows, truth = rated_rows({} if rated is None else rated, labels.shape, y, X)
         with collect_notes() as self.notes_:
             settings = self._weigh(features, labels)
         self.calibration_ = calibrate(self.evidence_, settings, rows, truth) if len(rows) else None
@@ -102,7 +102,7 @@ class BayesLE(Enhancer):
         self.doubt_ = doubt_of_rules(self.rules_, signs, doubt_of_scale(belief))
         settings = Settings(0, self.rules_.get("mass", 0) + self.rules_.get("votes", 0), reading)
         wanted = self.scale and _EXPLAINED * self.scale
-        self.evidence_ = Evidence(expectation, L.copy(), usual, exact).levelled(settings, wanted)
+        self.evidence_ = Evidence(expectation, L, usual, exact).levelled(settings, wanted)
         return settings
 
     def _under_mass_rule(

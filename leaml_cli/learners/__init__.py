@@ -1,9 +1,14 @@
 """Label distribution learners: they train on distributions and predict those of new rows."""
 
-from leaml_cli.learners.base import Learner
-from leaml_cli.learners.knn import KNN
-from leaml_cli.learners.maxent import MaxEnt
+from leaml_cli.registry import Registry
 
-__all__ = ["KNN", "LEARNERS", "Learner", "MaxEnt"]
-
-LEARNERS: dict[str, type[Learner]] = {"MaxEnt": MaxEnt, "KNN": KNN}
+LEARNERS = Registry(
+    __name__,
+    "base:Learner",
+    {
+        "MaxEnt": "maxent:MaxEnt",
+        "KNN": "knn:KNN",
+    },
+)
+__all__ = list(LEARNERS.classes)
+__getattr__ = LEARNERS.attribute

@@ -12,9 +12,9 @@ from leaml_cli.estimator import Method
 
 
 class Learner(Method):
-    def fit(self, X: ArrayLike, D: ArrayLike) -> Self:
-        """Fit to features X (n, d), dense or sparse, and distributions D (n, c)."""
-        features, degrees = self._check_training(X, D)
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Fit to features X (n, d), dense or sparse, and distributions y (n, c)."""
+        features, degrees = self._check_training(X, y)
         self._fit(features, degrees / degrees.sum(axis=1, keepdims=True))
         return self
 
@@ -22,6 +22,10 @@ class Learner(Method):
         """The (m, c) distributions of new rows."""
         check_is_fitted(self)
         return self._predict(self._check_features(X, reset=False))
+
+    def score(self, X: ArrayLike, y: ArrayLike) -> float:
+        """The mean intersection similarity of the predictions with y. It is 1 at best."""
+        return float(np.minimum(self.predict(X), np.asarray(y)).sum(axis=1).mean())
 
     def _check_labels(self, L: Array) -> None:
         valid = (L >= 0).all(axis=1) & np.isclose(L.sum(axis=1), 1, atol=0.01 * L.shape[1])

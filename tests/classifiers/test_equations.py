@@ -24,7 +24,7 @@ from tests.numerics.samples import labelled, words
 
 
 def scores(model):
-    return model.fit(X, L).decision_function(NEW)
+    return model.fit(X, L).label_scores(NEW)
 
 
 def assert_svr(found, U, rows=X, new=NEW, **prices):
@@ -41,7 +41,7 @@ def test_ml_knn(rows, new):
         for i, r in enumerate(y[literal.neighbours(rows, 10, new)].sum(axis=1)):
             p, other = ((1 + np.sum(counts[y == v] == r)) / (11 + np.sum(y == v)) for v in (1, 0))
             expected[i, j] = prior * p / (prior * p + (1 - prior) * other)
-    assert_allclose(classifiers.MLkNN().fit(rows, L).decision_function(new), expected)
+    assert_allclose(classifiers.MLkNN().fit(rows, L).label_scores(new), expected)
 
 
 def test_ml2():

@@ -35,7 +35,7 @@ KINDS = pytest.mark.parametrize("kind", ["dense", "words"])
 def test_scores_are_close_to_the_true_probabilities(kind):
     X, L, truth = table(1000, kind)
     model = fit(X[:600], L[:600])
-    assert np.abs(model.decision_function(X[600:]) - truth[600:]).mean() < 0.08
+    assert np.abs(model.label_scores(X[600:]) - truth[600:]).mean() < 0.08
     assert (model.threshold_, model.notes_) == (0.5, [])
 
 
@@ -45,7 +45,7 @@ def test_landmarks_are_noted_and_change_little(kind):
     exact, sampled = (fit(X[:600], L[:600], exact_rows=n, landmarks=300) for n in (600, 599))
     assert exact.notes_ == []
     assert sampled.notes_ == ["The kernels are approximated through 300 sampled rows."]
-    change = exact.decision_function(X[600:]) - sampled.decision_function(X[600:])
+    change = exact.label_scores(X[600:]) - sampled.label_scores(X[600:])
     assert 0 < np.abs(change).mean() < 0.02
 
 
@@ -53,18 +53,18 @@ def test_landmarks_are_noted_and_change_little(kind):
 def test_a_rows_scores_depend_on_no_other_new_row(kind):
     X, L, _ = table(90, kind)
     model = pickle.loads(pickle.dumps(fit(X[:80], L[:80])))
-    alone = np.vstack([model.decision_function(row[None]) for row in X[80:]])
-    together = model.decision_function(np.vstack([X[80:], 1e6 * X[:5]]))
+    alone = np.vstack([model.label_scores(row[None]) for row in X[80:]])
+    together = model.label_scores(np.vstack([X[80:], 1e6 * X[:5]]))
     assert together[:10] == pytest.approx(alone, abs=1e-10)
 
 
 @KINDS
 def test_storage_does_not_matter(kind):
     X, L, _ = table(90, kind)
-    expected = fit(X[:80], L[:80]).decision_function(X[80:])
+    expected = fit(X[:80], L[:80]).label_scores(X[80:])
     model = fit(sparse.csr_matrix(X[:80]), L[:80])
-    assert model.decision_function(X[80:]) == pytest.approx(expected, abs=1e-9)
-    assert model.decision_function(sparse.csr_array(X[80:])) == pytest.approx(expected, abs=1e-9)
+    assert model.label_scores(X[80:]) == pytest.approx(expected, abs=1e-9)
+    assert model.label_scores(sparse.csr_array(X[80:])) == pytest.approx(expected, abs=1e-9)
 
 
 @KINDS
@@ -73,15 +73,15 @@ def test_units_and_constant_columns_do_not_matter(kind):
     # Powers of two scale without rounding, which could tip a tie in a tree.
     units = 2.0 ** np.linspace(-600, 600, X.shape[1]).round()
     other = np.column_stack([X * units, np.r_[np.full(80, 0.1), np.arange(20)]])
-    first, second = (fit(A[:80], L[:80]).decision_function(A[80:]) for A in (X, other))
+    first, second = (fit(A[:80], L[:80]).label_scores(A[80:]) for A in (X, other))
     assert second == pytest.approx(first, abs=1e-4)
 
 
 def test_a_wild_value_does_not_spoil_the_fit():
     X, L, _ = table(500)
-    clean = roc_auc_score(L[300:], fit(X[:300], L[:300]).decision_function(X[300:]))
+    clean = roc_auc_score(L[300:], fit(X[:300], L[:300]).label_scores(X[300:]))
     X[0], X[1, 0] = 1e12, -1e9
-    assert roc_auc_score(L[300:], fit(X[:300], L[:300]).decision_function(X[300:])) > clean - 0.01
+    assert roc_auc_score(L[300:], fit(X[:300], L[:300]).label_scores(X[300:])) > clean - 0.01
 
 
 @KINDS
@@ -90,9 +90,9 @@ def test_a_label_that_no_row_has_or_every_row(kind, rows):
     X, L, _ = table(100, kind)
     L[:, 0], L[:, 1] = 0, 1
     model = fit(X[:rows], L[:rows])
-    scores = model.decision_function(X)
+    scores = model.label_scores(X)
     assert ((scores > 0) & (scores < 1)).all()
-    assert (model.decide(scores)[:, :2] == [0, 1]).all()
+    assert ((model.margins(scores) > 0)[:, :2] == [0, 1]).all()
 
 
 @pytest.mark.parametrize("value", [0, 1])
@@ -109,7 +109,7 @@ def test_four_rows_in_two_clear_groups():
 @pytest.mark.parametrize("X", [np.zeros((200, 3)), np.ones((200, 3)), sparse.csr_array((200, 3))])
 def test_features_that_never_vary_give_the_label_frequencies(X):
     L = np.random.default_rng(0).random((200, 3)) < [0.1, 0.4, 0.8]
-    scores = fit(X, L).decision_function([[0, 0, 0], [9, -9, 1]])
+    scores = fit(X, L).label_scores([[0, 0, 0], [9, -9, 1]])
     assert scores == pytest.approx(np.tile(L.mean(axis=0), (2, 1)), abs=0.05)
 
 
@@ -133,4 +133,4 @@ def test_batches_that_predict_each_other_poorly_raise_the_threshold():
 def test_a_given_threshold_is_used():
     X, L, _ = table(60)
     model = fit(X, L, threshold=0.2)
-    assert np.array_equal(model.predict(X), model.decision_function(X) >= 0.2)
+    assert np.array_equal(model.predict(X), model.label_scores(X) >= 0.2)

@@ -3,6 +3,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
@@ -102,3 +103,23 @@ def test_every_parameter_is_checked_and_described(enhancer):
 
 def test_large_data_is_planned_without_a_square_matrix(enhancer):
     assert 0 < enhancer.memory(25_000, 100, 10) < 2**31
+
+
+def test_a_data_frame_in_gives_a_data_frame_out(enhancer):
+    index, expected = np.arange(100, 160), enhancer.fit_transform(X, L)
+    frames = pd.DataFrame(X, index), pd.DataFrame(L, index, list("abcd"))
+    found = enhancer.set_output(transform="pandas").fit_transform(frames[0], y=frames[1])
+    assert (list(found.index), list(found.columns)) == (list(index), list("abcd"))
+    assert_allclose(found, expected)
+
+
+def test_a_subclass_uses_its_own_default():
+    class Bare(LEAML):
+        k = 3
+
+    class Annotated(Bare):
+        rho: float = 0.9
+        seen: list = []  # noqa: RUF012 (no parameter)
+
+    assert (Bare().k, Bare(k=4).k, clone(Annotated()).k, Annotated().rho) == (3, 4, 3, 0.9)
+    assert_array_equal(Bare().fit_transform(X, L), LEAML(k=3).fit_transform(X, L))

@@ -33,3 +33,12 @@ def test_learners_take_sparse_features_and_only_distributions(learner):
     assert_allclose(predicted.sum(axis=1), 1)
     with pytest.raises(InputError, match="Row 1 of the labels is not a distribution"):
         learner().fit(X, 0.6 * D)
+
+
+@pytest.mark.parametrize("learner", LEARNERS.values())
+def test_score_is_the_intersection_and_the_input_is_not_kept(learner):
+    features, degrees = X.copy(), D.copy()
+    model = learner().fit(features, y=degrees)
+    predicted = model.predict(X)
+    features[:], degrees[:] = 0, 0
+    assert model.score(X, D) == pytest.approx(1 - abs(predicted - D).sum(axis=1).mean() / 2)
