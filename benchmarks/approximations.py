@@ -15,7 +15,7 @@ from leaml_cli.classifiers import CLASSIFIERS
 from leaml_cli.datasets.binarise import binarise
 from leaml_cli.enhancers import ENHANCERS
 from leaml_cli.evaluation.metrics import score_classification, score_distributions
-from leaml_cli.experiment.adapters import classify
+from leaml_cli.models.roles import Classifying
 
 _LIMITS = (
     "enhancers.lp.DENSE_ROWS",
@@ -50,11 +50,11 @@ def _enhancer(name: str, rows: int) -> list[object]:
 def _classifier(name: str, rows: int) -> list[object]:
     X, D = generate_truth(rows + NEW_ROWS)
     L, model = binarise(D), CLASSIFIERS[name]()
-    default = classify(model, X[:rows], L[:rows], X[rows:])
+    default = Classifying(model).fit(X[:rows], L[:rows]).predict(X[rows:])
     if "exact_rows" in model.get_params():
         model.set_params(exact_rows=rows)
     with _exactly():
-        exact = classify(model, X[:rows], L[:rows], X[rows:])
+        exact = Classifying(model).fit(X[:rows], L[:rows]).predict(X[rows:])
     losses = (score_classification(L[rows:], *output)["hamming"] for output in (exact, default))
     return [name, f"{rows:,}", *losses, np.mean(exact[1] != default[1])]
 

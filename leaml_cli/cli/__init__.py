@@ -1,8 +1,6 @@
 """The `leaml` command. Each subcommand imports what it needs only when it is called."""
 
-import atexit
 import errno
-import gc
 import io
 import sys
 from typing import Any
@@ -15,8 +13,9 @@ from leaml_cli.cli.compare import compare
 from leaml_cli.cli.datasets import datasets, fetch
 from leaml_cli.cli.export import export
 from leaml_cli.cli.init import init
+from leaml_cli.cli.merge import merge
 from leaml_cli.cli.methods import methods
-from leaml_cli.cli.own_data import enhance, predict
+from leaml_cli.cli.own_data import enhance, fit, predict
 from leaml_cli.cli.report import report
 from leaml_cli.cli.run import run
 from leaml_cli.cli.stats import stats
@@ -48,8 +47,8 @@ class _Commands(click.Group):
 @click.group(
     cls=_Commands,
     commands=[
-        *(run, table, stats, compare, audit, report),
-        *(enhance, predict),
+        *(run, table, stats, compare, audit, report, merge),
+        *(enhance, fit, predict),
         *(datasets, fetch, methods, init, export),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
@@ -62,4 +61,3 @@ def main() -> None:
     """
     if isinstance(sys.stdout, io.TextIOWrapper):  # Windows' own encodings lack the tables' arrows
         sys.stdout.reconfigure(encoding="utf-8")
-    atexit.register(gc.freeze)  # or Python's exit spends 0.2 s collecting the libraries' objects

@@ -18,10 +18,10 @@ def methods(name: str | None) -> None:
     """List the methods, or describe one."""
     from tabulate import tabulate
 
-    from leaml_cli.experiment.catalogue import ROLES, shipped_methods
-    from leaml_cli.experiment.fitting import spell
+    from leaml_cli.models.roles import ROLES
+    from leaml_cli.models.tuning import spell
 
-    roles = {role: shipped_methods(role) for role in ROLES}
+    roles = {role.name: role.shipped for role in ROLES.values()}
     if name is None:
         for role, classes in roles.items():
             rows = [

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields
-from functools import wraps
+from functools import reduce, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -79,7 +79,7 @@ class Source:
     experiment: str | None
     datasets: tuple[str, ...]
     methods: tuple[str, ...]
-    scores: str | None
+    scores: tuple[str, ...]
     quotes: tuple[str, ...]
     higher: tuple[str, ...]
     lower: tuple[str, ...]
@@ -111,11 +111,11 @@ class Source:
         from leaml_cli.reporting.study import Study
         from leaml_cli.store.results import find_runs
 
-        if self.scores is None:
+        if not self.scores:
             return map(Study.from_run, find_runs(self.results, self.experiment))
         if self.results or self.experiment:
             raise InputError("--scores reads a file and not a run. To show both, use --quote.")
-        return [Study.from_file(self.scores)]
+        return [reduce(Study.joined, map(Study.from_file, self.scores))]
 
     def _shaped(self, study: Study) -> Study:
         tell_source(study)
@@ -135,8 +135,10 @@ def source_options(command: Command) -> Command:
     @run_options
     @click.option(
         "--scores",
+        multiple=True,
         metavar="FILE",
-        help="Read a table with the columns dataset, method, metric and value, instead of a run.",
+        help="Read a table with the columns dataset, method, metric and value, instead of a run. "
+        "Repeat for more.",
     )
     @click.option(
         "--quote",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shlex
+import signal
 import sys
 import time
 from collections import Counter
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from leaml_cli.cli.progress import showing_progress
 from leaml_cli.errors import InputError, describe_os_error
 from leaml_cli.names import fold
 
@@ -55,6 +57,9 @@ def _files(ctx: click.Context, param: click.Parameter, pairs: tuple[str, ...]) -
     help="Memory that cells may use on one machine.  [default: what is free]",
 )
 @click.option("--force", is_flag=True, help="Refit cells that are stored.")
+@click.option(
+    "--prune", is_flag=True, help="Then delete the stored cells that the config does not use."
+)
 @click.option("--dry-run", is_flag=True, help="Check the config, and list what would be fitted.")
 def run(
     config: str,
@@ -66,6 +71,7 @@ def run(
     scheduler: str | None,
     memory: float | None,
     force: bool,
+    prune: bool,
     dry_run: bool,
 ) -> None:
     """Run the experiment in a config.
@@ -84,44 +90,36 @@ def run(
     selected = plan.select(datasets, methods)
     runner = Runner(plan, results, Resources(jobs, scheduler, memory))
     if dry_run:
-        _list(runner.pending(selected, force, dry=True), len(selected))
+        runner.ledger.dry = True
+        _list(runner.ledger.pending(selected, force), len(selected))
+        if prune:
+            click.echo(runner.ledger.prune(), err=True)
         return
-    stopped = _run(runner, selected, force)
+    stopped = _run(runner, selected, force, prune)
     outcome = runner.outcome
     _tell(outcome)
     click.echo(
-        f"{plan.config.name}: {outcome.fitted} cells fitted, {outcome.reused} reused, "
+        f"{plan.file.config.name}: {outcome.fitted} cells fitted, {outcome.reused} reused, "
         f"{len(outcome.failures)} failed, in {time.perf_counter() - start:.1f} s.",
         err=True,
     )
     if stopped:
         click.echo(f"{stopped} Finished cells are stored: run again to go on.", err=True)
     elif outcome.fitted or outcome.reused:
-        metric = "hamming" if plan.config.task == "mll" else "cheb"
+        metric = plan.file.config.metric_names[0]
         where = [] if results == Path("results") else ["--results", str(results)]
         command = shlex.join(["leaml", "table", "--metric", metric, *where])
-        click.echo(f"Results are in {runner.store.folder}. Try: {command}", err=True)
+        click.echo(f"Results are in {runner.ledger.store.folder}. Try: {command}", err=True)
     sys.exit(1 if stopped or outcome.failures else 0)
 
 
-def _run(runner: Runner, selected: list[Cell], force: bool) -> str | None:
-    """Run under a progress bar. If the run is cut short, the reason why."""
-    from rich import progress
-    from rich.console import Console
-
-    console = Console(stderr=True)
-    columns = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeElapsedColumn())
-    bar = progress.Progress(
-        "cells", *columns, console=console, transient=True, disable=not console.is_terminal
-    )
-    task = bar.add_task("cells")
-
-    def advance(outcome: Outcome) -> None:
-        bar.update(task, completed=outcome.fitted + len(outcome.failures), total=outcome.to_fit)
-        bar.start()
-
+def _run(runner: Runner, selected: list[Cell], force: bool, prune: bool) -> str | None:
+    """If the run is cut short, the reason why."""
+    # A batch system ends a job with SIGTERM, and its tables should be written as after Ctrl-C.
+    usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        runner.run(selected, force, advance)
+        with showing_progress():
+            runner.run(selected, force, prune)
     except KeyboardInterrupt:
         return "Interrupted."
     except OSError as error:
@@ -129,14 +127,13 @@ def _run(runner: Runner, selected: list[Cell], force: bool) -> str | None:
             raise
         return f"Stopped. {describe_os_error(error)}"
     finally:
-        if bar.live.is_started:
-            bar.stop()
+        signal.signal(signal.SIGTERM, usual)
     return None
 
 
 def _list(pending: list[Cell], selected: int) -> None:
     for (dataset, method), count in Counter(
-        (cell.subject.name, cell.column.record.name) for cell in pending
+        (cell.dataset.name, cell.column.record.name) for cell in pending
     ).items():
         click.echo(f"{dataset}\t{method}" + (f"\t{count} splits" if count > 1 else ""))
     click.echo(f"{len(pending)} cells to fit, {selected - len(pending)} stored.", err=True)

@@ -43,7 +43,7 @@ _SHAPES: dict[str, Callable[[Generator, int], tuple[Matrix, Array]]] = {
 }
 
 
-def generate(shape: str, rows: int, labels: int, scale: float, task: str) -> Dataset:
+def generate(shape: str, rows: int, labels: int, scale: float, holds: str) -> Dataset:
     """`scale` is the spread of a row's log-degrees: the larger, the more peaked."""
     rng = np.random.default_rng([list(_SHAPES).index(shape), rows, labels])
     X, causes = _SHAPES[shape](rng, rows)
@@ -51,7 +51,7 @@ def generate(shape: str, rows: int, labels: int, scale: float, task: str) -> Dat
     scores = causes @ rng.normal(size=(causes.shape[1], labels))
     scores = scale * (scores / scores.std() + rng.normal(0, 0.5, scores.shape))
     logical, truth = (
-        ((scores > 0.6).astype(np.int8), None) if task == "mll" else (None, softmax(scores))
+        ((scores > 0.6).astype(np.int8), None) if holds == "labels" else (None, softmax(scores))
     )
     names = [f"label{j + 1}" for j in range(labels)]
     return Dataset(X, logical, truth, names, [Feature(f"x{j + 1}") for j in range(X.shape[1])])

@@ -23,7 +23,7 @@ def load(spec: DataSpec | str) -> Dataset:
         return read_dataset(spec)
     entry = REGISTRY[resolve(spec.name, REGISTRY, "data set")]
     if entry.generated:
-        data = generate(rows=entry.rows, labels=entry.labels, task=entry.task, **entry.generated)
+        data = generate(rows=entry.rows, labels=entry.labels, holds=entry.holds, **entry.generated)
     else:
         data = read_dataset(registered_files(entry))
     # Published distributions are binarised by the literature's rule, whatever else the file has.

@@ -17,7 +17,7 @@ class RemoteFile(NamedTuple):
 @dataclass(frozen=True)
 class Entry:
     name: str
-    task: Literal["le", "mll"]
+    holds: Literal["distributions", "labels"]
     credit: str
     rows: int
     features: int

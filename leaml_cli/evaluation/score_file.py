@@ -88,7 +88,11 @@ def _scores(rows: Iterable[Row], name: str, source: str | None = None) -> list[S
             raise InputError(f"{name}, row {line}: the value {record['value']!r} is not a number.")
         number = Decimal(figure["number"].replace(",", ".")).scaleb(-2 if figure["percent"] else 0)
         decimals = -int(number.as_tuple().exponent) if number.is_finite() else None
-        scores.append(Score(dataset, method, metric, float(number), record["split"], decimals))
+        scores.append(
+            Score(
+                dataset, method, metric, float(number), record["split"], decimals, record["truth"]
+            )
+        )
     if not scores:
         raise InputError(f"{name} holds no scores.")
     return scores
@@ -109,7 +113,7 @@ def _records(rows: Iterator[Row], name: str) -> Iterator[tuple[int, dict[str, st
             )
         if not (_header(cells) or "".join(cells[:1]).startswith("#")):
             texts = (unguard_formula(" ".join(tidy(cell).split())) for cell in cells)
-            record = dict.fromkeys((*_NEEDED, "split", "source"), "")
+            record = dict.fromkeys((*_NEEDED, "split", "source", "truth"), "")
             yield line, record | dict(zip(header, texts, strict=False))
 
 

@@ -19,6 +19,7 @@ class Score(NamedTuple):
     value: float
     split: str = ""
     decimals: int | None = None  # as printed; None for a value at full precision
+    truth: str = ""  # the use that its method made of the truth: "tuned", "trained" or "rated"
 
     @property
     def rounding(self) -> float:

@@ -2,185 +2,137 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from math import prod
-from pathlib import Path
 from typing import Any
 
 from leaml_cli.errors import InputError
-from leaml_cli.estimator import Method
-from leaml_cli.evaluation.metrics import METRICS, score_distributions
-from leaml_cli.experiment.catalogue import (
-    Role,
-    check_interface,
-    check_takes_rated,
-    resolved_params,
-    shipped_method,
-)
-from leaml_cli.experiment.config import Config, ConfigFile, LearnerEntry, MethodEntry, Tuning
-from leaml_cli.experiment.fingerprint import digest, source_digest
-from leaml_cli.experiment.fitting import Recipe, Search, Step, combinations, spell
+from leaml_cli.experiment.config import ConfigFile, MethodEntry
 from leaml_cli.experiment.prediction_files import PredictionFiles
-from leaml_cli.experiment.user_code import load_class
+from leaml_cli.experiment.workers import ModelMaker
+from leaml_cli.models.model import Model
+from leaml_cli.models.tuning import Tuning, combinations, spell
 from leaml_cli.names import find, fold
 from leaml_cli.store.manifest import MethodRecord
+from leaml_cli.tasks.base import Shown, Task
 
 MAX_SETTINGS = 10_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Column:
     record: MethodRecord
-    recipe: Recipe | PredictionFiles
-    source: str  # a digest of the code behind it
-    per_dataset: dict[str, dict[str, Any]] = field(default_factory=dict)
+    task: Task
+    model: Model | PredictionFiles
+    tuning: Tuning | None = None
+    per_dataset: dict[str, Model] = field(default_factory=dict)
+    teacher: "Column | None" = None  # the enhancer whose distributions this learner trains on
 
-    def recipe_for(self, dataset: str) -> Recipe | PredictionFiles:
-        name = find(dataset, self.per_dataset)
-        if name and isinstance(self.recipe, Recipe) and (step := self.recipe.method):
-            return replace(self.recipe, method=replace(step, params=self.per_dataset[name]))
-        return self.recipe
+    @cached_property
+    def shown(self) -> Shown:
+        own = Shown(self.record.truth == "tuned", self.record.rated)
+        return Shown() if self.teacher else own
 
-
-@dataclass(frozen=True)
-class Chosen:
-    """A class that was asked for by name."""
-
-    name: str
-    method: str
-    cls: type
-    source: str
-    shipped: bool
-
-    @classmethod
-    def of(cls, name: str, target: str | None, role: Role, folder: Path) -> "Chosen":
-        if target is None:
-            name, shipped = shipped_method(name, role)
-            return cls(name, name, shipped, source_digest([shipped.__module__]), shipped=True)
-        loaded, source = load_class(target, folder)
-        check_interface(loaded, role)
-        return cls(name, target, loaded, source, shipped=False)
+    def model_for(self, dataset: str) -> Model | PredictionFiles:
+        return self.per_dataset.get(find(dataset, self.per_dataset) or "", self.model)
 
 
 def make_columns(file: ConfigFile) -> list[Column]:
-    config, columns = file.config, []
-    names = Counter(fold(entry.label or entry.name) for entry in config.methods)
-    for index, entry in enumerate(config.methods):
-        with file.document.blaming("methods", index, about=entry.label or entry.name):
-            if entry.files:
-                columns.append(_from_files(entry, file))
-            else:
-                columns += _fitted(entry, file, ambiguous=names[fold(entry.name)] > 1)
-    if config.task == "ldl":
-        columns = list(_with_learners(columns, file))
+    task = file.config.kind
+    with closing(ModelMaker(file.folder, file.config.seed)) as maker:
+        if task.stages:
+            teachers = _listed(file, "methods", task.stages[0], maker)
+            learners = _listed(file, "learners", task.stages[1], maker)
+            columns = list(_paired(task, teachers, learners))
+        else:
+            columns = _listed(file, task.keys[0], task, maker)
     for name, count in Counter(fold(column.record.name) for column in columns).items():
         if count > 1:
             raise InputError(
-                f"{file.document.place(['methods'])}: {count} columns would be named "
+                f"{file.document.place(task.keys[:1])}: {count} columns would be named "
                 f"{find(name, [c.record.name for c in columns])!r}. Give each a `label` of its own."
             )
     return columns
 
 
-def _from_files(entry: MethodEntry, file: ConfigFile) -> Column:
-    assert entry.files
-    files = PredictionFiles(file.folder, entry.files, entry.threshold, entry.normalise)
-    config = file.config
-    files.check(
-        len(config.datasets) * max(1, len(config.binarise)), config.splits, config.task == "mll"
-    )
-    record = MethodRecord(name=entry.label or entry.name, method=entry.files, origin="user")
-    return Column(record, files, source_digest([PredictionFiles.__module__]))
+def _listed(file: ConfigFile, key: str, task: Task, maker: ModelMaker) -> list[Column]:
+    config, columns = file.config, []
+    entries: list[MethodEntry] = getattr(config, key)
+    names = Counter(fold(entry.label or entry.name) for entry in entries)
+    for index, entry in enumerate(entries):
+        with file.document.blaming(key, index, about=entry.label or entry.name):
+            task.check_output(entry.normalise, entry.threshold, bool(entry.files))
+            if entry.files:
+                files = PredictionFiles(file.folder, entry.files, entry.threshold, entry.normalise)
+                files.check(len(config.datasets) * max(1, len(config.binarise)), config.splits)
+                record = MethodRecord(
+                    name=entry.label or entry.name, method=entry.files, origin="user"
+                )
+                columns.append(Column(record, config.kind, files))
+            else:
+                columns += _fitted(entry, task, maker, ambiguous=names[fold(entry.name)] > 1)
+    return columns
 
 
-def _fitted(entry: MethodEntry, file: ConfigFile, ambiguous: bool) -> Iterator[Column]:
-    config = file.config
-    classifies = config.task == "mll"
-    if classifies and entry.normalise:
-        raise InputError("normalise is for methods that give distributions.")
-    role: Role = "classifier" if classifies else "enhancer"
-    chosen = Chosen.of(entry.name, entry.class_, role, file.folder)
+def _fitted(entry: MethodEntry, task: Task, maker: ModelMaker, ambiguous: bool) -> Iterator[Column]:
+    plain = maker.find(entry.class_ or entry.name, task.role, own=bool(entry.class_))
+    plain = replace(plain, scale=entry.scale, normalise=entry.normalise)
     if entry.rated:
-        check_takes_rated(chosen.cls)
-    label = entry.label or chosen.name
+        maker.call(Model.check_takes_rated, plain)
+    label = entry.label or (entry.name if plain.code else plain.name)
     if ambiguous and not entry.label:
-        differences = entry.params | ({} if entry.scale == "none" else {"scale": entry.scale})
-        differences |= {"rated": entry.rated} if entry.rated else {}
+        differences = entry.params | entry.model_dump(
+            include={"scale", "rated"}, exclude_defaults=True
+        )
         parts = ", ".join(filter(None, (spell(differences), "tuned" if entry.tune else "")))
         label = f"{label} ({parts})" if parts else label
     grid = entry.tune.grid if entry.tune else {}
     if prod(map(len, [*grid.values(), *(entry.sweep or {}).values()])) > MAX_SETTINGS:
         raise InputError(f"It has more than {MAX_SETTINGS:,} settings to try. Use fewer values.")
 
-    def params(given: dict[str, Any]) -> dict[str, Any]:
-        return resolved_params(chosen.cls, entry.params | given, config.seed)
+    def having(params: dict[str, Any]) -> Model:
+        return maker.call(Model.with_params, plain, entry.params | params)
 
-    grid = {name: [params({name: v})[name] for v in values] for name, values in grid.items()}
-    search = _search(entry.tune, grid, config) if entry.tune else None
-    source = chosen.source
-    if search:
-        source = digest(source, source_digest([score_distributions.__module__]))
+    tuning = None
+    if tune := entry.tune:
+        grid = {name: [having({name: v}).params[name] for v in grid[name]] for name in grid}
+        default = task.tuning_metric(tune.use_truth)
+        task.check_metric(tune.metric or default, like=default)
+        tuning = Tuning(combinations(grid), tune.metric or default, tune.folds)
     for swept in combinations(entry.sweep or {}):
-        step = Step(chosen.cls, params(swept), entry.scale, entry.normalise)
+        model = having(swept)
         record = MethodRecord(
             name=f"{label} ({spell(swept)})" if swept else label,
-            method=chosen.method,
-            params={name: value for name, value in step.params.items() if name not in grid},
-            origin=chosen.cls.origin
-            if chosen.shipped and issubclass(chosen.cls, Method)
-            else "user",
-            truth="tuned" if entry.tune and entry.tune.use_truth else "unused",
+            method=model.name,
+            params={name: value for name, value in model.params.items() if name not in grid},
+            origin="user" if model.code else model.cls.origin,
+            truth="tuned" if tune and tune.use_truth else "unused",
             rated=entry.rated or 0,
             sweep_of=label if swept else None,
             swept=swept,
         )
-        per_dataset = {name: params(swept | given) for name, given in entry.per_dataset.items()}
-        yield Column(record, Recipe(step, classifies, search=search), source, per_dataset)
+        per_dataset = {name: having(swept | own) for name, own in entry.per_dataset.items()}
+        yield Column(record, task, model, tuning, per_dataset)
 
 
-def _search(tune: Tuning, grid: dict[str, list[Any]], config: Config) -> Search:
-    if config.task == "mll" and tune.use_truth:
-        raise InputError("use_truth is for enhancers. A classifier is tuned on its training rows.")
-    if config.task == "le" and not tune.use_truth:
-        raise InputError(
-            "Recovery has no held-out rows, so only the true distributions could choose these "
-            "parameters. To do that, as the literature does, add `use_truth: true`; tables will "
-            "mark the column. Or compare the settings with `sweep`."
+def _paired(task: Task, teachers: list[Column], learners: list[Column]) -> Iterator[Column]:
+    """Each learner after each enhancer, and each learner trained on the truth."""
+    fitted = [
+        [c for c in columns if isinstance(c.model, Model)] for columns in (teachers, learners)
+    ]
+    for learner in fitted[1]:
+        assert isinstance(learner.model, Model)
+        suffix = f" + {learner.record.name}" if len(fitted[1]) > 1 else ""
+        for teacher in fitted[0]:
+            if teacher.tuning:
+                teacher = replace(teacher, tuning=replace(teacher.tuning, learner=learner.model))
+            old = teacher.record
+            names = {"name": old.name + suffix, "sweep_of": old.sweep_of and old.sweep_of + suffix}
+            yield replace(learner, record=old.model_copy(update=names), task=task, teacher=teacher)
+        truth = MethodRecord(
+            name=f"Truth{suffix}", method="Truth", origin="baseline", truth="trained"
         )
-    default = "cheb" if tune.use_truth else "average_precision"
-    suitable = [name for name, metric in METRICS.items() if metric.kind == METRICS[default].kind]
-    if (metric := tune.metric or default) not in suitable:
-        raise InputError(f"Tuning here cannot use {metric}. Choose from {', '.join(suitable)}.")
-    return Search(grid, metric, tune.folds, config.seed)
-
-
-def _with_learners(columns: list[Column], file: ConfigFile) -> Iterator[Column]:
-    """Each enhancer followed by each learner, and each learner trained on the truth."""
-    record = MethodRecord(name="Truth", method="Truth", origin="baseline", truth="trained")
-    reference = Column(record, Recipe(method=None), source="")
-    entries = file.config.learners
-    for index, entry in enumerate(entries):
-        with file.document.blaming("learners", index, about=entry.label or entry.name):
-            label, learner, source = _learner(entry, file)
-        suffix = f" + {label}" if len(entries) > 1 else ""
-        for column in (*columns, reference):
-            if isinstance(column.recipe, Recipe):
-                old = column.record
-                names = {
-                    "name": old.name + suffix,
-                    "sweep_of": old.sweep_of and old.sweep_of + suffix,
-                }
-                yield replace(
-                    column,
-                    record=old.model_copy(update=names),
-                    recipe=replace(column.recipe, learner=learner),
-                    source=digest(column.source, source),
-                )
-    yield from (column for column in columns if isinstance(column.recipe, PredictionFiles))
-
-
-def _learner(entry: LearnerEntry, file: ConfigFile) -> tuple[str, Step, str]:
-    chosen = Chosen.of(entry.name, entry.class_, "learner", file.folder)
-    params = resolved_params(chosen.cls, entry.params, file.config.seed)
-    step = Step(chosen.cls, params, entry.scale, entry.normalise)
-    return entry.label or chosen.name, step, chosen.source
+        yield replace(learner, record=truth)
+    yield from (c for c in (*teachers, *learners) if isinstance(c.model, PredictionFiles))

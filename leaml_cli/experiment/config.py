@@ -1,11 +1,13 @@
 """What a config may say."""
 
+import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -20,11 +22,12 @@ from leaml_cli.datasets.binarise import Binariser
 from leaml_cli.datasets.spec import DataSpec
 from leaml_cli.errors import InputError
 from leaml_cli.evaluation.metrics import METRICS
-from leaml_cli.experiment.features import Scale
 from leaml_cli.experiment.yaml_file import Document, read_yaml
+from leaml_cli.models.preparation import Scale
 from leaml_cli.names import find, fold, resolve, suggest
 from leaml_cli.shipped_files import CONFIGS
-from leaml_cli.store.manifest import Task
+from leaml_cli.tasks import find_task
+from leaml_cli.tasks.base import Task
 from leaml_cli.tasks.splits import Split
 
 
@@ -64,28 +67,25 @@ class _Section(BaseModel):
         return {k: v for k, v in content.items() if v is not None or k not in keys}
 
 
-class Tuning(_Section):
+class Tune(_Section):
     grid: Grid
     metric: MetricName | None = None
     folds: Annotated[int, Field(ge=2)] = 3
     use_truth: bool = False
 
 
-class LearnerEntry(_Section):
+class MethodEntry(_Section):
     name: Name
     label: Name | None = None
     class_: Annotated[str | None, Field(alias="class")] = None
     params: dict[str, Any] = {}
     scale: Scale = "none"
     normalise: Literal["softmax", "sum"] | None = None
-
-
-class MethodEntry(LearnerEntry):
     files: Name | None = None
     threshold: float | None = None
     per_dataset: dict[str, dict[str, Any]] = {}
     sweep: Grid | None = None
-    tune: Tuning | None = None
+    tune: Tune | None = None
     rated: Annotated[int, Field(ge=1)] | None = None
 
     @model_validator(mode="after")
@@ -103,15 +103,20 @@ class MethodEntry(LearnerEntry):
         return self
 
 
+Entries = Annotated[list[MethodEntry], BeforeValidator(_entries), Field(min_length=1)]
+
+
+_FOR_ANY_TASK = ("name", "task", "seed", "datasets", "metrics", "rope")
+
+
 class Config(_Section):
     name: Name
-    task: Annotated[Task, BeforeValidator(lambda t: fold(t) if isinstance(t, str) else t)]
+    task: Annotated[str, AfterValidator(lambda name: find_task(name, ()).name)]
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
     datasets: Annotated[list[DataSpec], BeforeValidator(_entries), Field(min_length=1)]
-    methods: Annotated[list[MethodEntry], BeforeValidator(_entries), Field(min_length=1)]
-    learners: Annotated[list[LearnerEntry], BeforeValidator(_entries), Field(min_length=1)] = [
-        LearnerEntry(name="MaxEnt")
-    ]
+    methods: Entries = []
+    learners: Entries = [MethodEntry(name="MaxEnt")]
+    metrics: Annotated[list[MetricName], BeforeValidator(_listed)] = []
     split: Split = Split(kind="holdout", repeats=10)
     binarise: Annotated[list[Binariser], BeforeValidator(_listed)] = []
     rope: dict[MetricName, Rope] = {}
@@ -135,15 +140,37 @@ class Config(_Section):
 
     @model_validator(mode="after")
     def _sections_suit_the_task(self) -> Self:
-        unused = {"le": ("split", "learners"), "mll": ("learners",), "ldl": ()}[self.task]
-        for key in unused:
-            if key in self.model_fields_set:
-                raise InputError(f"task: {self.task} has no use for {key!r}. Remove it.")
+        if self.kind.keys[0] not in self.model_fields_set:
+            raise InputError(f"The key {self.kind.keys[0]!r} is missing.")
+        for key in sorted(self.model_fields_set - {*_FOR_ANY_TASK, *self.kind.keys}):
+            raise InputError(f"task: {self.task} has no use for {key!r} here. Remove it.")
+        for name in set(self.metrics) - {"seconds"}:
+            self.kind.check_metric(name)
         return self
 
     @property
+    def kind(self) -> Task:
+        return find_task(self.task, self.model_fields_set)
+
+    @property
+    def metric_names(self) -> tuple[str, ...]:
+        return (
+            tuple(name for name in dict.fromkeys(self.metrics) if name != "seconds")
+            or self.kind.metrics
+        )
+
+    @property
     def splits(self) -> int:
-        return 1 if self.task == "le" else self.split.count
+        return self.split.count if "split" in self.kind.keys else 1
+
+    def as_run(self) -> dict[str, Any]:
+        """What was written, and the defaults that decide which rows are scored."""
+        split = {"split": self.split.options} if "split" in self.kind.keys else {}
+        return (
+            self.model_dump(mode="json", by_alias=True, exclude_unset=True)
+            | {"seed": self.seed}
+            | split
+        )
 
 
 @dataclass(frozen=True)
@@ -154,6 +181,16 @@ class ConfigFile:
     @property
     def folder(self) -> Path:
         return self.document.path.parent
+
+    @property
+    def shipped(self) -> bool:
+        return self.folder.resolve() == CONFIGS.resolve()
+
+    def seen_from(self, folder: Path) -> str:
+        path = self.document.path.resolve()
+        return (
+            f"the shipped {path.stem}" if self.shipped else os.path.relpath(path, folder.resolve())
+        )
 
 
 def read_config(name_or_path: str | Path) -> ConfigFile:
@@ -190,8 +227,8 @@ def _locate(path: Path) -> Path:
 _SECTIONS: dict[str | int, type[BaseModel]] = {
     "datasets": DataSpec,
     "methods": MethodEntry,
-    "learners": LearnerEntry,
-    "tune": Tuning,
+    "learners": MethodEntry,
+    "tune": Tune,
     "split": Split,
     "binarise": Binariser,
 }

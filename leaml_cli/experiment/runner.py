@@ -1,30 +1,24 @@
-"""Running the cells of a plan that are not stored yet."""
+"""Fitting the cells of a plan that are not stored yet."""
 
 import math
-from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-import cloudpickle
 import joblib
 
 from leaml_cli.errors import InputError
-from leaml_cli.experiment.fitting import Job, Output, Recipe
+from leaml_cli.experiment.datasets import obtain
+from leaml_cli.experiment.jobs import Job, Output
+from leaml_cli.experiment.ledger import Ledger
 from leaml_cli.experiment.plan import Cell, Plan
-from leaml_cli.experiment.prediction_files import PredictionFiles
-from leaml_cli.experiment.store import Store
-from leaml_cli.experiment.subjects import Loaded, obtain
-from leaml_cli.experiment.workers import (
-    Cluster,
-    Processes,
-    WorkerDiedError,
-    Workers,
-    available_memory,
-)
-from leaml_cli.store.cells import Summary
+from leaml_cli.experiment.worker import WorkerDiedError
+from leaml_cli.experiment.workers import Cluster, Local
+from leaml_cli.memory import available_memory, too_large
+from leaml_cli.models.model import Model
+from leaml_cli.progress import report
 from leaml_cli.store.manifest import Failure, Manifest
 
 
@@ -58,164 +52,141 @@ class Outcome:
 class Runner:
     def __init__(self, plan: Plan, results: Path, resources: Resources) -> None:
         self.plan, self.resources = plan, resources
-        self.store = Store(results / plan.config.name)
-        self.outcome = Outcome()
-        self._limit = resources.memory_limit()
-        self._data: dict[str, Loaded] = {}
-        self._twins: dict[str, list[Cell]] = {}  # the cells that one fit serves
-        self._progress: Callable[[Outcome], None] = lambda outcome: None
+        self.ledger = Ledger(plan, results / plan.file.config.name)
+        self.outcome = Outcome(remarks=self.ledger.store.remarks)
+        self._limit, self._cores = resources.memory_limit(), resources.jobs or joblib.cpu_count()
+        self._served: dict[str, list[Cell]] = {}  # the cells that each fit serves, by its key
+        self._waiting: dict[str, list[Cell]] = {}  # learners, by the key of their enhancement
+        self._queue: list[Cell] = []  # the next is last
 
-    def pending(self, selected: list[Cell], force: bool = False, dry: bool = False) -> list[Cell]:
-        """Read the store, and give the selected cells that need a fit."""
-        for key in dict.fromkeys(cell.key for cell in self.plan.cells):
-            self.store.look_up(key, rescore=not dry)
-        for path in self.store.damaged:
-            self.outcome.remarks.append(f"{path} was damaged, so its cell counted as not stored.")
-        return [cell for cell in selected if force or cell.key not in self.store.summaries]
-
-    def run(
-        self,
-        selected: list[Cell],
-        force: bool = False,
-        progress: Callable[[Outcome], None] | None = None,
-    ) -> Outcome:
+    def run(self, selected: list[Cell], force: bool = False, prune: bool = False) -> Outcome:
         """Fit what is not stored. However the run ends, its tables hold every finished cell."""
-        self._progress = progress or self._progress
-        with self.store.locked():
-            cells = self.pending(selected, force)
-            self.outcome.reused, self.outcome.to_fit = len(selected) - len(cells), len(cells)
-            if not cells:
-                self.outcome.manifest = self.store.publish(self.plan, [])
-                return self.outcome
-            cells = self._with_data(cells)
-            cores = self.resources.jobs or joblib.cpu_count()
-            with closing(self._workers(min(cores, len(cells)))) as workers:
-                self._load(cells)
-                self.outcome.started = True
-                self._progress(self.outcome)
-                try:
-                    self._fit(workers, threads=max(1, cores // workers.slots))
-                finally:
-                    self.outcome.manifest = self.store.publish(self.plan, self.outcome.failures)
-        return self.outcome
+        ledger, outcome = self.ledger, self.outcome
+        with ledger.store.locked(), ExitStack() as stack:
+            # Workers import while the data is read, if it is plain that they will be needed.
+            early = not ledger.store.earlier() and len(selected) > 1
+            workers = stack.enter_context(self._workers(len(selected))) if early else None
+            selected = self._with_data(selected, force)
+            cells = ledger.pending(selected, force)
+            outcome.reused, outcome.to_fit = len(selected) - len(cells), len(cells)
+            self._enqueue(cells, force)
+            if self._queue:
+                workers = workers or stack.enter_context(self._workers(len(self._served)))
+            outcome.started = True
+            try:
+                if workers:
+                    self._fit(workers)
+            finally:
+                outcome.manifest = ledger.publish(outcome.failures)
+            if prune:
+                outcome.remarks.append(ledger.prune())
+        return outcome
 
-    def _workers(self, slots: int) -> Workers:
-        if self.resources.scheduler:
-            return Cluster(self.resources.scheduler)
-        return Processes(slots) if slots > 1 else Workers()
+    def _workers(self, fits: int) -> closing[Local | Cluster]:
+        address = self.resources.scheduler
+        return closing(Cluster(address) if address else Local(min(self._cores, fits)))
 
-    def _with_data(self, cells: list[Cell]) -> list[Cell]:
-        """The cells whose data can be had. The others fail."""
-        absent, reason = obtain({cell.subject.name: cell.subject for cell in cells}.values())
-        possible = [cell for cell in cells if cell.subject.name not in absent]
-        if not possible and not self.outcome.reused:
+    def _with_data(self, cells: list[Cell], force: bool) -> list[Cell]:
+        """The cells that are stored, or whose data can be had. The others fail."""
+        missing = [c for c in cells if not c.dataset.on_disk and (force or not self.ledger.has(c))]
+        if not (reason := obtain(cell.dataset for cell in missing)):
+            return cells
+        if len(absent := {cell for cell in missing if not cell.dataset.on_disk}) == len(cells):
             raise InputError(reason)
-        for cell in cells:
-            if cell.subject.name in absent:
-                self._fail([cell], "The data set is not available.")
-        if absent:
-            self.outcome.remarks.append(reason)
-        return possible
+        self._fail((cell for cell in cells if cell in absent), "The data set is not available.")
+        self.outcome.remarks.append(reason)
+        return [cell for cell in cells if cell not in absent]
 
-    def _load(self, cells: list[Cell]) -> None:
+    def _enqueue(self, cells: list[Cell], force: bool) -> None:
+        """One cell for each fit, the largest to go first. A learner waits for its enhancement."""
+        ledger = self.ledger
+        for data in dict.fromkeys(cell.dataset for cell in cells):
+            ledger.data(data)
+            self.outcome.notes += [(data.name, "", text) for text in ledger.record(data).notes]
         for cell in cells:
-            self._twins.setdefault(cell.key, []).append(cell)
-            if (name := cell.subject.name) not in self._data:
-                self._data[name] = cell.subject.load(self.plan.config)
-                self.outcome.notes += [(name, "", text) for text in self._data[name].record.notes]
-
-    def _fit(self, workers: Workers, threads: int) -> None:
-        queue = deque(self._fittable())
-        running: dict[Future[Output | str], tuple[int, Cell]] = {}
-        retried: set[str] = set()
-        while queue or running:
-            busy = {slot for slot, _ in running.values()}
-            for slot in (slot for slot in range(workers.slots) if slot not in busy):
-                if not queue or not self._has_room(queue[0], [c for _, c in running.values()]):
-                    break
-                cell = queue.popleft()
-                running[workers.submit(slot, self._job(cell, threads))] = slot, cell
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                slot, cell = running.pop(future)
-                try:
-                    self._finish(cell, workers.result(slot, future))
-                except WorkerDiedError:
-                    self._retry(cell, queue, retried)
-
-    def _fittable(self) -> Iterator[Cell]:
-        """One cell for each fit, the largest first. Those that need no worker are settled here."""
-        cells = [twins[0] for twins in self._twins.values()]
-        cells.sort(key=lambda c: (self._data[c.subject.name].size, self._memory(c)), reverse=True)
-        for cell in cells:
-            if isinstance(files := cell.recipe, PredictionFiles):
-                self._finish(cell, files.read(self._data[cell.subject.name], cell.split))
-            elif (needed := self._memory(cell)) > self._limit:
-                self._finish(
-                    cell,
-                    f"It needs about {needed / 1e9:.3g} GB of memory, and "
-                    f"{self._limit / 1e9:.3g} GB is available, so it was not started. "
-                    "--memory overrides that figure.",
-                )
+            if (served := self._served.setdefault(ledger.keys[cell], [])) or not cell.teacher:
+                self._queue += [] if served else [cell]
+            elif force or not ledger.has(cell.teacher):
+                waiting = self._waiting.setdefault(ledger.keys[cell.teacher], [])
+                self._queue += [] if waiting else [cell.teacher]
+                waiting.append(cell)
             else:
-                yield cell
+                self._queue.append(cell)
+            served.append(cell)
+        self._queue.reverse()
+        self._queue.sort(key=lambda cell: (ledger.size(cell.dataset), ledger.memory(cell)))
 
-    def _memory(self, cell: Cell) -> int:
-        data, recipe = self._data[cell.subject.name], cell.recipe
-        if isinstance(recipe, PredictionFiles):
-            return 0
-        rows = len(data.rows(cell.split).train)
-        shape = (rows, data.record.features, len(data.record.label_names))
-        return 2 * data.bytes + recipe.memory(*shape)
+    def _fit(self, workers: Local | Cluster) -> None:
+        running: dict[Future[Output | str], tuple[int, Cell]] = {}
+        retried: set[Cell] = set()
+        threads = (
+            1
+            if self.resources.scheduler
+            else max(1, self._cores // min(workers.slots, len(self._served) or 1))
+        )
+        while self._queue or running:
+            report("Cells", self.outcome.fitted + len(self.outcome.failures), self.outcome.to_fit)
+            free = sorted({*range(workers.slots)} - {slot for slot, _ in running.values()})
+            while free and self._queue and self._has_room([c for _, c in running.values()]):
+                if isinstance(job := self._job(cell := self._queue.pop(), threads), Job):
+                    slot = free.pop()
+                    running[workers.submit(slot, job)] = slot, cell
+                else:
+                    self._finish(cell, job)
+            for future in wait(running, 1, FIRST_COMPLETED).done:
+                cell = running.pop(future)[1]
+                try:
+                    self._finish(cell, workers.result(future))
+                except WorkerDiedError:
+                    self._retry(cell, retried)
 
-    def _has_room(self, cell: Cell, running: list[Cell]) -> bool:
+    def _has_room(self, running: list[Cell]) -> bool:
         if self.resources.scheduler or not running:
             return True
-        return sum(map(self._memory, [cell, *running])) <= self._limit
+        return sum(map(self.ledger.memory, [self._queue[-1], *running])) <= self._limit
 
-    def _job(self, cell: Cell, threads: int) -> Job:
-        recipe, uses_truth = cell.recipe, cell.column.record.truth != "unused"
-        assert isinstance(recipe, Recipe)
-        inputs = self._data[cell.subject.name].inputs(cell.split, with_truth=uses_truth)
-        rated = self._data[cell.subject.name].rated(cell.split, cell.column.record.rated)
-        inputs = replace(inputs, rated=rated)
-        folder = None if recipe.shipped else self.plan.folder.resolve()
-        return Job(
-            cloudpickle.dumps(recipe), inputs, 1 if self.resources.scheduler else threads, folder
-        )
+    def _job(self, cell: Cell, threads: int) -> Job | Output | str:
+        """The cell's job; or its result, if that needs no worker."""
+        column, model, fold = cell.column, cell.model, self.ledger.fold(cell)
+        if not isinstance(model, Model):
+            return model.read(column.task, cell.dataset, self.ledger.data(cell.dataset), cell.split)
+        if (needed := self.ledger.memory(cell)) > self._limit:
+            lack = too_large(needed, self._limit)
+            return f"It {lack}, so it was not started. --memory overrides that figure."
+        given = column.task.given(fold, column.shown)
+        if cell.teacher:
+            given = replace(given, y=self.ledger.lesson(cell.teacher))
+        return Job(column.task, model, column.tuning, given, threads)
 
-    def _retry(self, cell: Cell, queue: deque[Cell], retried: set[str]) -> None:
-        if cell.key in retried:
+    def _retry(self, cell: Cell, retried: set[Cell]) -> None:
+        if cell in retried:
             self._finish(cell, "Its worker died twice: killed, out of memory, or crashed.")
             return
-        retried.add(cell.key)
-        queue.appendleft(cell)
+        retried.add(cell)
+        self._queue.append(cell)
         self.outcome.remarks.append(
-            f"A worker died during {cell.column.record.name} on {cell.subject.name}, "
+            f"A worker died during {cell.column.record.name} on {cell.dataset.name}, "
             "so that cell was started again."
         )
 
     def _finish(self, cell: Cell, output: Output | str) -> None:
-        twins = self._twins[cell.key]
+        key = self.ledger.keys[cell]
+        served, waiting = self._served.get(key, []), self._waiting.pop(key, [])
         if isinstance(output, str):
-            self._fail(twins, output)
-        else:
-            data = self._data[cell.subject.name]
-            summary = Summary(dataset=data.record, seconds=output.seconds, notes=output.notes)
-            self.store.put(
-                cell.key, data.predictions(cell.split, output, cell.column.record.rated), summary
-            )
-            self.outcome.fitted += len(twins)
-            name, method = cell.subject.name, cell.column.record.name
-            self.outcome.notes += [(name, method, text) for text in summary.notes]
-            if cell.split == 0:  # the other splits would say the same with other counts
-                where = " That is in the first split." if self.plan.config.splits > 1 else ""
-                self.outcome.notes += [(name, "", text + where) for text in summary.metric_notes]
-        self._progress(self.outcome)
+            self._fail(served, output)
+            for learner in waiting:
+                self._finish(learner, output)
+            return
+        summary = self.ledger.put(cell, output)
+        self._queue += waiting
+        self.outcome.fitted += len(served)
+        name, method = cell.dataset.name, cell.column.record.name
+        self.outcome.notes += [(name, method, text) for text in summary.notes if served]
+        if cell.split == 0:  # the other splits would say the same with other counts
+            where = " That is in the first split." if self.plan.file.config.splits > 1 else ""
+            self.outcome.notes += [(name, "", text + where) for text in summary.metric_notes]
 
-    def _fail(self, cells: list[Cell], message: str) -> None:
-        self.outcome.failures += [
-            Failure(
-                dataset=c.subject.name, method=c.column.record.name, split=c.split, message=message
-            )
-            for c in cells
-        ]
+    def _fail(self, cells: Iterable[Cell], message: str) -> None:
+        for cell in cells:
+            place = {"dataset": cell.dataset.name, "method": cell.column.record.name}
+            self.outcome.failures.append(Failure(**place, split=cell.split, message=message))

@@ -1,103 +1,99 @@
-"""Where cells run: in this process, in local worker processes, or on a Dask cluster."""
+"""Where work is done: in this process, in local workers, or on a Dask cluster."""
 
-import multiprocessing
-import os
-import signal
 import threading
-from collections.abc import Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
-
-import psutil
+from typing import Any, TypeVar
+from uuid import uuid4
 
 from leaml_cli.errors import InputError
-from leaml_cli.experiment.fitting import Job, Output, run_job, run_job_quietly
+from leaml_cli.experiment.jobs import Job, Output, perform
+from leaml_cli.experiment.worker import Worker, WorkerDiedError
+from leaml_cli.models.model import Model, shipped_model, user_model
+from leaml_cli.models.source import folder_digest
+
+_R = TypeVar("_R")
 
 
-class WorkerDiedError(Exception):
-    pass
+class ModelMaker:
+    """Finds methods by name. A user's class is imported only in a worker, never here."""
+
+    def __init__(self, folder: Path, seed: int) -> None:
+        self.folder, self.seed = folder, seed
+        self._workers: dict[str, Worker] = {}
+        self._found: dict[tuple[str, str], Model] = {}
+
+    def find(self, name: str, role: str, own: bool) -> Model:
+        if not own:
+            return replace(shipped_model(name, role), seed=self.seed)
+        if (name, role) not in self._found:
+            # A new process, so that it sees all that this module imports, and nothing else.
+            if name in self._workers:
+                self._workers[name].close()
+            self._workers[name] = Worker()
+            self._found[name, role] = self._call(name, user_model, name, role, self.folder)
+        return replace(self._found[name, role], seed=self.seed)
+
+    def call(self, function: Callable[..., _R], model: Model, *arguments: Any) -> _R:
+        """`function(model, ...)`, wherever the model's class may be loaded."""
+        if model.code is None:
+            return function(model, *arguments)
+        self._workers[model.name].must_flush = True
+        return self._call(model.name, function, model, *arguments)
+
+    def _call(self, name: str, function: Callable[..., _R], *arguments: Any) -> _R:
+        try:
+            return self._workers[name].call(function, *arguments)
+        except WorkerDiedError as error:
+            raise InputError(f"{name} failed. {error}") from None
+
+    def close(self) -> None:
+        for worker in self._workers.values():
+            worker.close()
 
 
-class Workers:
-    """Slots that each run one job at a time. This base has one: the calling process."""
+class Local:
+    """Slots that each do one job at a time. With one slot, shipped methods run in this process."""
 
-    slots = 1
+    def __init__(self, slots: int) -> None:
+        self.slots, self._threads = slots, ThreadPoolExecutor(slots)
+        self._workers: dict[Any, Worker] = {slot: Worker() for slot in range(slots) if slots > 1}
 
     def submit(self, slot: int, job: Job) -> Future[Output | str]:
+        if self.slots > 1 or job.has_user_code:
+            worker = _ready(self._workers, slot, job)
+            return self._threads.submit(worker.call, _perform_if_same, job, folder_digest())
         future: Future[Output | str] = Future()
-        future.set_result(run_job_quietly(job))
+        future.set_result(perform(job))
         return future
 
-    def result(self, slot: int, future: Future[Output | str]) -> Output | str:
+    def result(self, future: Future[Output | str]) -> Output | str:
         return future.result()
 
     def close(self) -> None:
-        pass
+        for worker in self._workers.values():
+            worker.close()
+        self._threads.shutdown()
 
 
-class Processes(Workers):
-    """A pool for each slot, so that a worker that dies takes only its own cell with it."""
-
-    def __init__(self, slots: int) -> None:
-        self.slots = slots
-        self._pools = [_start_process() for _ in range(slots)]
-
-    def submit(self, slot: int, job: Job) -> Future[Output | str]:
-        try:
-            return self._pools[slot][0].submit(run_job_quietly, job)
-        except BrokenProcessPool:
-            self._pools[slot] = _start_process()
-            return self.submit(slot, job)
-
-    def result(self, slot: int, future: Future[Output | str]) -> Output | str:
-        try:
-            return future.result()
-        except BrokenProcessPool:
-            raise WorkerDiedError from None
-
-    def close(self) -> None:
-        for pool, processes in self._pools:
-            for process in processes:
-                process.kill()
-            pool.shutdown(cancel_futures=True)
+def _ready(workers: dict[Any, Worker], name: Any, job: Job) -> Worker:
+    if name not in workers or not workers[name].alive:
+        workers[name] = Worker()
+    workers[name].must_flush |= job.has_user_code
+    return workers[name]
 
 
-def _start_process() -> tuple[ProcessPoolExecutor, set[multiprocessing.process.BaseProcess]]:
-    others = set(multiprocessing.active_children())
-    pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _follow_runner)
-    with _ignoring_interrupts():  # the worker inherits this, so Ctrl-C is the runner's alone
-        pool.submit(int)  # it starts now, and imports while the runner reads the data
-    return pool, set(multiprocessing.active_children()) - others
+def _perform_if_same(job: Job, source: str) -> Output | str:
+    if folder_digest() != source:
+        return "Its worker has other leaml source than this run. Install the same on every machine."
+    return perform(job)
 
 
-@contextmanager
-def _ignoring_interrupts() -> Iterator[None]:
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, handler)
-
-
-def _follow_runner() -> None:
-    """End this worker when its runner ends, even by SIGKILL."""
-
-    def watch() -> None:
-        parent = multiprocessing.parent_process()
-        assert parent
-        parent.join()
-        os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
-
-
-class Cluster(Workers):
+class Cluster:
     """Dask's workers. Jobs carry their data and return their output, so no disk is shared."""
 
     def __init__(self, address: str) -> None:
@@ -109,38 +105,46 @@ class Cluster(Workers):
             self._client = Client(address, timeout=10, set_as_default=False)
         except (OSError, ValueError) as error:
             raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
-        self._executor = self._client.get_executor(pure=False)
+        self._executor, self._run = self._client.get_executor(pure=False), uuid4().hex
 
     @property
-    def slots(self) -> int:  # type: ignore[override]
+    def slots(self) -> int:
         """One job is queued behind each running one. Workers may join and leave at any time."""
         with suppress(OSError):
             return max(2, 2 * sum(self._client.nthreads().values()))
         return 2
 
     def submit(self, slot: int, job: Job) -> Future[Output | str]:
-        return self._executor.submit(run_job, job)
+        return self._executor.submit(_on_dask, self._run, job, folder_digest())
 
-    def result(self, slot: int, future: Future[Output | str]) -> Output | str:
+    def result(self, future: Future[Output | str]) -> Output | str:
         from distributed import KilledWorker
 
         try:
             return future.result()
         except KilledWorker:
-            raise WorkerDiedError from None
+            return "The cluster lost every worker that it gave this cell to."
+        except WorkerDiedError:
+            raise
         except Exception as error:
             raise ConnectionError(f"The Dask cluster failed: {error!r}") from None
 
     def close(self) -> None:
+        with suppress(OSError):
+            self._client.run(_leave_dask, self._run, on_error="ignore")
         self._client.close()
 
 
-def available_memory() -> int:
-    """The bytes that cells may use here: what is free, within a container's or a job's limit."""
-    limits = [psutil.virtual_memory().available]
-    with suppress(OSError):
-        group = Path(Path("/proc/self/cgroup").read_text().rpartition(":")[2].strip())
-        for level in (group, *group.parents):
-            with suppress(OSError, ValueError):
-                limits.append(int(Path(f"/sys/fs/cgroup{level}/memory.max").read_text()))
-    return min(limits)
+_dask_workers: dict[tuple[str, int], Worker] = {}
+
+
+def _on_dask(run: str, job: Job, source: str) -> Output | str:
+    """Each Dask thread keeps a worker of ours, so that a crash costs Dask nothing."""
+    return _ready(_dask_workers, (run, threading.get_ident()), job).call(
+        _perform_if_same, job, source
+    )
+
+
+def _leave_dask(run: str) -> None:
+    for name in [name for name in _dask_workers if name[0] == run]:
+        _dask_workers.pop(name).close()

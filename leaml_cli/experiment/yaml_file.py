@@ -1,14 +1,15 @@
 """YAML as people type it: 1e-3 is a number, 010 is ten, and a repeated key is a mistake."""
 
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import yaml
 
+from leaml_cli import errors
 from leaml_cli.errors import InputError
 
 MAX_BYTES = 1_000_000
@@ -57,13 +58,9 @@ class Document:
                 line = key.start_mark.line
         return f"{self.path}, line {line + 1}"
 
-    @contextmanager
-    def blaming(self, *location: str | int, about: str) -> Iterator[None]:
+    def blaming(self, *location: str | int, about: str) -> AbstractContextManager[None]:
         """Say where in the file an error inside the block comes from."""
-        try:
-            yield
-        except InputError as error:
-            raise InputError(f"{self.place(location)}: {about}: {error}") from None
+        return errors.about(f"{self.place(location)}: {about}")
 
 
 def read_yaml(path: Path) -> Document:

@@ -44,7 +44,7 @@ class Judgement:
     remarks: list[str]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Comparison:
     pairing: Pairing
     tolerance: float = TOLERANCE

@@ -8,8 +8,10 @@ from statistics import fmean
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from leaml_cli.errors import InputError
-from leaml_cli.evaluation.metrics import METRICS, has_both_classes, score_distributions
-from leaml_cli.experiment.fingerprint import digest, source_digest
+from leaml_cli.evaluation.label_metrics import has_both_classes
+from leaml_cli.evaluation.metrics import DISTRIBUTION_METRICS, score_distributions
+from leaml_cli.models.source import source_digest
+from leaml_cli.numerics.digests import digest
 from leaml_cli.output import write_text
 from leaml_cli.papers import conventions
 from leaml_cli.papers.pairing import Pairing
@@ -95,7 +97,7 @@ def _uniform_rows(
     printed = [
         score
         for score in pairing.paper.scores
-        if score.dataset == pairing.datasets[dataset] and METRICS[score.metric].kind == "le"
+        if score.dataset == pairing.datasets[dataset] and score.metric in DISTRIBUTION_METRICS
     ]
     for method in dict.fromkeys(score.method for score in printed):
         scores = [score for score in printed if score.method == method]

@@ -57,7 +57,7 @@ def sections(study: Study, control: str | None, rope: float | None, alpha: float
     if run:
         found += [
             Section("Sensitivity", pictures=list(_sweeps(study, run, grids))),
-            *([] if run.manifest.task == "mll" else [_examples(study, run, grids[0])]),
+            *([_examples(study, run, grids[0])] if grids[0].metric.kind == "distributions" else []),
             *_comparisons(run),
             Section(
                 "How the run was made",

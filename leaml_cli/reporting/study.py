@@ -1,5 +1,6 @@
 """The scores that tables are made from, with what is known about their methods."""
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 Mark = Literal["user", "ours", "reconstruction", "tuned", "trained", "rated", "quoted"]
 
 _SIGNS = {"ours": " (ours)", "reconstruction": "†", "tuned": "‡", "trained": "§", "rated": "¶"}
-_SPELT = {
+_SPELT: dict[Mark, str] = {
     "tuned": " (tuned on the truth)",
     "trained": " (trained on the truth)",
     "rated": " (shown rated rows)",
@@ -61,7 +62,12 @@ class Study:
         """A table with the columns dataset, method, metric and value, or a shipped paper's name."""
         from leaml_cli.papers.published import scores_of
 
-        return cls.from_scores(scores_of(path), Path(path).stem, Path(path).name)
+        study = cls.from_scores(scores_of(path), Path(path).stem, Path(path).name)
+        if Path(path).name == "scores.csv" and Path(path).with_name("run.json").is_file():
+            records = Run.open(Path(path).parent).manifest.methods
+            marks = {m.name: _marks(m) for m in records if m.name in study.methods}
+            return replace(study, source=str(path), methods={**study.methods, **marks})
+        return study
 
     @classmethod
     def from_frame(cls, frame: "DataFrame", name: str = "scores") -> Self:
@@ -73,7 +79,33 @@ class Study:
     @classmethod
     def from_scores(cls, scores: list[Score], name: str, source: str) -> Self:
         datasets = list(dict.fromkeys(score.dataset for score in scores))
-        return cls(name, source, scores, datasets, {score.method: set() for score in scores})
+        marks = {score.method: _uses_of_truth(score) for score in scores}
+        return cls(name, source, scores, datasets, marks)
+
+    def joined(self, other: "Study") -> Self:
+        """The scores of two files as one study. A score that is in both must be the same."""
+
+        def spelt(name: str, known: Iterable[str]) -> str:
+            return find(name, known) or name
+
+        scores = {(*score[:3], score.split): score for score in self.scores}
+        datasets = {name: spelt(name, self.datasets) for name in other.datasets}
+        methods = {name: spelt(name, self.methods) for name in other.methods}
+        for score in other.scores:
+            score = score._replace(dataset=datasets[score.dataset], method=methods[score.method])
+            first = scores.setdefault((*score[:3], score.split), score)
+            if score.metric != "seconds" and not math.isclose(first.value, score.value):
+                raise InputError(
+                    f"{self.source} and {other.source} give different values of {score.metric} for "
+                    f"{score.method} on {score.dataset}. Rename the method in one of them."
+                )
+        both = self.from_scores(
+            list(scores.values()), self.name, f"{self.source} and {other.source}"
+        )
+        for study in (self, other):
+            for name, marks in study.methods.items():
+                both.methods[spelt(name, both.methods)].update(marks)
+        return both
 
     def quoting(self, other: "Study") -> Self:
         """This study with another's methods as further columns, marked as quoted."""
@@ -89,7 +121,10 @@ class Study:
             raise InputError(f"{other.source} shares no data set and metric with {self.source}.")
         if twice := [name for name in names.values() if name in self.methods]:
             raise InputError(f"There would be two columns named {twice[0]!r}.")
-        marks: dict[str, set[Mark]] = {name: {"quoted"} for name in names.values()}
+        marks: dict[str, set[Mark]] = {
+            name: {"quoted", *other.methods[method] & _SPELT.keys()}
+            for method, name in names.items()
+        }
         return replace(self, scores=self.scores + quoted, methods={**self.methods, **marks})
 
     def only(self, datasets: Iterable[str] = (), methods: Iterable[str] = ()) -> Self:
@@ -99,7 +134,7 @@ class Study:
         )
         columns = dict.fromkeys(resolve(n, self.methods, "method") for n in methods or self.methods)
         scores = [s for s in self.scores if s.dataset in rows and s.method in columns]
-        if not scores:
+        if self.scores and not scores:
             raise InputError(f"Those methods have no score on those data sets in {self.source}.")
         marks = {name: self.methods[name] for name in columns}
         return replace(self, scores=scores, datasets=list(rows), methods=marks)
@@ -115,7 +150,9 @@ class Study:
 
     @cached_property
     def metrics(self) -> list[str]:
-        return list(dict.fromkeys(score.metric for score in self.scores))
+        """Those that have a score or, where every cell failed, those that were to be scored."""
+        found = list(dict.fromkeys(score.metric for score in self.scores))
+        return found or (self.run.manifest.metrics if self.run else [])
 
     def metric_name(self, name: str) -> str:
         if (known := known_metric(name)) and known not in self.metrics:
@@ -129,7 +166,7 @@ class Study:
                 f"{name!r} is not one of leaml's metrics, so say which way is better: "
                 f"--higher {name!r} or --lower {name!r}."
             )
-        found = METRICS.get(name) or Metric(name, name, False, rope=0, kind="other")
+        found = METRICS.get(name) or Metric(name, name, False, rope=0)
         if name in self.higher_is_better:
             found = replace(found, higher_is_better=self.higher_is_better[name])
         if self.run and name in self.run.manifest.rope:
@@ -163,3 +200,9 @@ class Study:
 def _marks(record: MethodRecord) -> set[Mark]:
     found = (record.origin, record.truth, "rated" if record.rated else "")
     return {mark for mark in get_args(Mark) if mark in found}
+
+
+def _uses_of_truth(score: Score) -> set[Mark]:
+    """What a file of scores says. Those of format 1 say nothing, but call that column Truth."""
+    uses = "trained" if score.method.partition(" + ")[0] == "Truth" else score.truth
+    return {mark for mark in _SPELT if mark in uses.split()}

@@ -5,9 +5,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-FORMAT = 1
-
-Task = Literal["le", "mll", "ldl"]
+# Format 2 only adds fields, so these classes read format 1 as it is.
+FORMAT = 2
 
 
 class DatasetRecord(BaseModel):
@@ -39,6 +38,10 @@ class MethodRecord(BaseModel):
     sweep_of: str | None = None
     swept: dict[str, Any] = {}
 
+    @property
+    def use_of_truth(self) -> str:
+        return " ".join([self.truth] * (self.truth != "unused") + ["rated"] * bool(self.rated))
+
 
 class CellRecord(BaseModel):
     dataset: str
@@ -58,9 +61,11 @@ class Failure(BaseModel):
 class Manifest(BaseModel):
     format: int = FORMAT
     name: str
-    task: Task
+    task: str
     finished: datetime
     config: dict[str, Any]
+    config_path: str = ""
+    metrics: list[str] = []
     # The config's rope for the signed-rank test, by metric.
     rope: dict[str, float] = {}
     splits: int = 1

@@ -19,7 +19,11 @@ from leaml_cli.store.manifest import FORMAT, Manifest
 DEFAULT_RESULTS = Path("results")
 
 
-@dataclass(frozen=True, eq=False)
+class DamagedError(InputError):
+    """A run's manifest cannot be read."""
+
+
+@dataclass(frozen=True)
 class Run:
     """One folder of results."""
 
@@ -31,14 +35,14 @@ class Run:
         path = folder / "run.json"
         try:
             content = json.loads(path.read_bytes())
-            if isinstance(content, dict) and content.get("format", FORMAT) != FORMAT:
+            if isinstance(content, dict) and content.get("format", 1) not in range(1, FORMAT + 1):
                 raise InputError(
-                    f"{path} has format {content['format']}, and this leaml reads format "
+                    f"{path} has format {content['format']}, and this leaml reads up to "
                     f"{FORMAT}. Upgrade leaml."
                 )
             return cls(folder, Manifest.model_validate(content))
         except (json.JSONDecodeError, UnicodeDecodeError, ValidationError):
-            raise InputError(
+            raise DamagedError(
                 f"{path} is damaged. Run its config again: the stored cells will be reused."
             ) from None
 

@@ -11,7 +11,7 @@ def methods(*entries):
 
 
 CASES = [
-    (HEAD + "metods: [LP]", "line 4: Unknown key 'metods'. Did you mean methods?"),
+    (HEAD + "metods: [LP]", "line 4: Unknown key 'metods'. Did you mean methods"),
     (methods("LP", "{name: LEAML, params: {kk: 3}}"), "line 6: LEAML: Unknown parameter 'kk'. Did"),
     (methods("{name: LEAML, params: {rho: 7}}"), "rho is 7, but should be less than or equal to 1"),
     (methods("{name: LEAML, params: {k: yes}}"), "k is True, but should be a valid integer"),

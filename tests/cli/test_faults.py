@@ -148,3 +148,39 @@ def test_a_cell_too_large_for_memory_is_not_started(project):
     assert "It needs about" in said
     assert "was not started" in said
     assert not project.cells()
+
+
+def test_sigterm_writes_the_tables_as_ctrl_c_does(project, held):
+    run = start_until_held(project)
+    run.terminate()
+    assert "Finished cells are stored" in run.communicate()[1]
+    assert len(project.scores()) == 2 * 6
+
+
+def test_a_method_that_exits_is_a_failed_cell_even_if_it_is_the_only_one(project):
+    project.write("held.py", HELD.replace("_exit(1)", "_exit(0)"))
+    project.config([{"name": "Exit", "class": "held:Held", "params": {"crash": True}}])
+    assert "Failed: Exit on mine: Its worker died twice" in project.run(code=1)
+
+
+def test_on_dask_a_crash_kills_no_worker_warnings_are_kept_and_other_source_is_refused(
+    project, monkeypatch
+):
+    from distributed import LocalCluster
+
+    project.write(
+        "held.py", HELD.replace("D = (1", "import warnings; warnings.warn('odd'); D = (1")
+    )
+    project.config([{"name": "Held", "class": "held:Held", "sweep": {"crash": [True, False]}}])
+    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
+    with LocalCluster(n_workers=1, threads_per_worker=1, **options) as cluster:
+        before = [worker.pid for worker in cluster.workers.values()]
+        said = project.run("--scheduler", cluster.scheduler_address, code=1)
+        assert [worker.pid for worker in cluster.workers.values()] == before
+        assert "Its worker died twice" in said
+        assert "UserWarning: odd" in said
+        project.config(["LP"])
+        monkeypatch.setattr("leaml_cli.experiment.workers.folder_digest", lambda: "edited")
+        said = project.run("--scheduler", cluster.scheduler_address, code=1)
+    assert "other leaml source" in said
+    assert len(project.cells()) == 1

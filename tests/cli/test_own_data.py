@@ -90,7 +90,7 @@ def test_predict_matches_columns_by_name(project):
     project.leaml("predict", "train.csv", "new.csv", *OPTIONS)
     assert list(written()) == ["id", *LABELS, *(f"{name}_predicted" for name in LABELS)]
     model, rows = KernelBlend().fit(X, L), new[FEATURES].to_numpy()
-    expected = np.hstack([model.decision_function(rows), model.predict(rows)])
+    expected = np.hstack([model.label_scores(rows), model.predict(rows)])
     assert written().iloc[:, 1:].to_numpy() == pytest.approx(expected)
     new.drop(columns="x2").to_csv("new.csv", index=False)
     assert (
@@ -104,7 +104,7 @@ def test_new_rows_are_encoded_and_filled_as_the_training_rows_were(project):
     project.write("new.csv", "kind,x1,x2,x3,x4\n1,0.5,,0,0")
     project.leaml("predict", "train.csv", "new.csv", *OPTIONS, "--method", "ML-kNN")
     model = MLkNN().fit(np.hstack([X, np.tile(np.eye(3), (20, 1))]), L)
-    expected = model.decision_function([[0.5, X[:, 1].mean(), 0, 0, 1, 0, 0]])
+    expected = model.label_scores([[0.5, X[:, 1].mean(), 0, 0, 1, 0, 0]])
     assert written()[LABELS].to_numpy() == pytest.approx(expected)
 
 

@@ -148,8 +148,8 @@ def test_a_classifier_is_tuned_on_its_training_rows_alone(project):
     def precision(k, fold):
         fit, held = (TRAIN[rows] for rows in Split(kind="kfold", folds=3).rows(fold, 30, seed=0))
         model = CLASSIFIERS["ML-kNN"](k=k).fit(X[fit], L[fit])
-        scores = model.decision_function(X[held])
-        return score_classification(L[held], scores, model.decide(scores))["average_precision"]
+        scores = model.label_scores(X[held])
+        return score_classification(L[held], scores, model.margins(scores) > 0)["average_precision"]
 
     best = max(values, key=lambda k: sum(precision(k, fold) for fold in range(3)))
     table.loc[TEST, LABELS] = 1 - L[TEST]

@@ -3,8 +3,10 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_series_equal
 
-from leaml_cli.experiment import store, subjects
+from leaml_cli.errors import InputError
+from leaml_cli.experiment import datasets
 from leaml_cli.shipped_files import CONFIGS
+from leaml_cli.store import store
 from leaml_cli.store.results import Run
 from tests.project import LABELS, MINE, example, logical_example
 
@@ -28,7 +30,7 @@ def test_a_reordered_config_refits_nothing_and_parses_no_data(project, monkeypat
     project.run()
     before = project.scores()
     project.config([{"name": "lp", "params": {"alpha": 0.5}}, "softmax"])
-    monkeypatch.setattr(subjects, "load", forbid)
+    monkeypatch.setattr(datasets, "load", forbid)
     assert "0 cells fitted, 2 reused" in project.run()
     assert_series_equal(project.scores(), before)
 
@@ -49,7 +51,7 @@ def test_a_new_metric_needs_no_refit(project, monkeypatch):
     project.config()
     project.run()
     monkeypatch.setattr(store, "source_digest", lambda modules: "edited")
-    monkeypatch.setattr(store, "score_distributions", lambda truth, D: {"new": D.sum()})
+    monkeypatch.setattr(store, "score", lambda names, truth, D, decisions: {"new": D.sum()})
     assert "0 cells fitted" in project.run()
     assert project.scores()["mine", "LP", 0, "new"] == pytest.approx(60)
 
@@ -145,11 +147,11 @@ def test_a_stand_in_keeps_the_split_and_shows_its_own_name(project):
 
 def test_a_set_that_cannot_be_had_stops_no_other(project, monkeypatch):
     def offline(names):
-        raise subjects.InputError("SJAFFE.mat is missing.")
+        raise InputError("SJAFFE.mat is missing.")
 
     monkeypatch.setenv("LEAML_DATA", str(project.folder))
-    monkeypatch.setattr(subjects, "fetch", offline)
-    monkeypatch.setattr(subjects, "is_present", lambda name: False)
+    monkeypatch.setattr(datasets, "fetch", offline)
+    monkeypatch.setattr(datasets, "is_present", lambda name: False)
     project.config(datasets=["SJAFFE"])
     assert "SJAFFE.mat is missing" in project.run(code=2)
     project.config(datasets=["SJAFFE", MINE])

@@ -4,9 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
+from sklearn.pipeline import Pipeline
 
 from leaml_cli.errors import InputError
-from leaml_cli.experiment.features import prepare
+from leaml_cli.models.preparation import preparation
 from leaml_cli.notes import collect_notes
 from leaml_cli.numerics.matrices import dense
 from leaml_cli.tasks.splits import Split
@@ -44,7 +45,7 @@ def test_filling_and_scaling_use_the_training_rows_alone(form):
     train = form([[1, np.nan], [3, np.nan], [np.nan, np.nan]])
     test = form([[np.nan, np.nan], [102, 5]])
     with collect_notes() as notes:
-        _, filled = prepare(train, test, "none")
+        filled = Pipeline(preparation()).fit(train).transform(test)
     assert_allclose(dense(filled), [[2, 0], [102, 5]])
     assert "column's mean" in notes[0]
-    assert_allclose(prepare(train, test, "minmax")[1][:, 0], [0.5, 50.5])
+    assert_allclose(Pipeline(preparation("minmax")).fit(train).transform(test)[:, 0], [0.5, 50.5])

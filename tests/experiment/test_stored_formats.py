@@ -49,3 +49,23 @@ def test_stored_predictions_give_the_stored_scores(run):
             metrics = score_classification(found.truth, found.scores, found.decisions)
         for metric, value in scores.xs((cell.dataset, cell.method), level=(1, 2)).items():
             assert metric == "seconds" or metrics[metric] == pytest.approx(value)
+
+
+@each_run
+def test_every_command_opens_it(project, run):
+    shutil.copytree(run, project.folder / "results" / run.name)
+    project.leaml("report")
+    assert "Average rank" in Path("report/index.html").read_text("utf-8")
+    if run.name != "ldl":  # it ranks one method
+        assert "Friedman" in project.leaml("stats").stdout
+
+
+def test_an_earlier_formats_run_is_kept_whole_when_its_folder_is_reused(project):
+    shutil.copytree(old := STORED / "format-1/le", folder := project.folder / "results/study")
+    project.config()
+    assert "from an earlier leaml" in project.run()
+    kept = project.folder / "results/study-format-1"
+    for path in (path.relative_to(old) for path in old.rglob("*.*")):
+        assert (kept / path).read_bytes() == (old / path).read_bytes()
+        assert (folder / path).exists()
+    assert "earlier leaml" not in project.run()

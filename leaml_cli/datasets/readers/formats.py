@@ -14,6 +14,10 @@ _DELIMITED = (".csv", ".tsv", ".tab", ".txt", ".dat")
 _SUFFIXES = (*_DELIMITED, ".xlsx", ".xlsm", ".parquet", ".pq", ".arff", ".mat", ".npz", ".npy")
 
 
+def is_data_file(path: Path) -> bool:
+    return path.suffix.lower() in _SUFFIXES
+
+
 def read_file(path: Path, spec: DataSpec, texts: Collection[str] = ()) -> Table | dict[str, Matrix]:
     """A table of columns, or matrices by name. `texts` names columns that are text."""
     check_file(path)

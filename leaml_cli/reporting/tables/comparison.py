@@ -13,7 +13,6 @@ from leaml_cli.papers.published import PUBLISHED
 from leaml_cli.reporting.study import Study
 from leaml_cli.reporting.tables.ranked import heading
 from leaml_cli.reporting.tables.table import Table, listing, number
-from leaml_cli.store.results import Run
 
 _JUDGED = (Verdict.REPRODUCED, Verdict.DIFFERS, Verdict.IMPOSSIBLE, Verdict.NOT_RUN)
 _YARDSTICK = (
@@ -52,7 +51,7 @@ def cell_table(comparison: Comparison, cells: Iterable[Judgement]) -> Table:
         )
     return Table(
         name=f"{paper.name}-cells",
-        caption=f"Our values, from {_study(comparison.pairing.run).source}, beside those of {paper.name}.",
+        caption=f"Our values, from {_study(comparison).source}, beside those of {paper.name}.",
         header=["Metric", "Data set", "Method", "Ours", "Printed", "Verdict", "Explanation"],
         rows=rows,
         records=records,
@@ -90,8 +89,8 @@ def _summary(comparison: Comparison, cells: list[Judgement]) -> Table:
             for ours, printed in (pairing.datasets | pairing.methods).items()
             if ours != printed
         ),
-        *_study(comparison.pairing.run)
-        .only(methods=[m for m in pairing.methods if m in _study(comparison.pairing.run).methods])
+        *_study(comparison)
+        .only(methods=[m for m in pairing.methods if m in _study(comparison).methods])
         .legend(),
         *comparison.derived.notes,
     ]
@@ -101,7 +100,7 @@ def _summary(comparison: Comparison, cells: list[Judgement]) -> Table:
         notes.append(_table_11(comparison))
     return Table(
         name=f"{pairing.paper.name}-summary",
-        caption=f"How {_study(comparison.pairing.run).source} compares with {pairing.paper.citation}.",
+        caption=f"How {_study(comparison).source} compares with {pairing.paper.citation}.",
         header=["Method", *columns],
         rows=[[_label(comparison, method), *map(str, row)] for method, row in tallies.items()],
         footer=[["All", *map(str, tally(cells))]],
@@ -180,10 +179,10 @@ def _is_beyond(comparison: Comparison, cell: Judgement) -> bool:
 
 
 @lru_cache(maxsize=4)
-def _study(run: Run) -> Study:
-    return Study.from_run(run)
+def _study(comparison: Comparison) -> Study:
+    return Study.from_run(comparison.pairing.run)
 
 
 def _label(comparison: Comparison, method: str) -> str:
-    study = _study(comparison.pairing.run)
+    study = _study(comparison)
     return study.label(method) if method in study.methods else method

@@ -9,42 +9,31 @@ from leaml_cli.datasets.loading import load
 from leaml_cli.datasets.registry import REGISTRY, Entry
 from leaml_cli.reporting.tables.table import Table, number
 
-_CAPTIONS = {
-    "le": "Label-distribution data sets, for task: le and ldl.",
-    "mll": "Multi-label data sets, for task: mll.",
-}
 _DECIMALS = {"Cardinality": 3, "Density": 3}
 
 
-def inventory() -> list[Table]:
+def dataset_tables() -> list[Table]:
     """Nothing is downloaded, so a missing set lacks the figures that need its labels."""
-    tables = []
-    for task, caption in _CAPTIONS.items():
-        records = [_record(entry) for entry in REGISTRY.values() if entry.task == task]
-        header = list(records[0])
-        rows = [
-            [v if isinstance(v, str) else number(v, _DECIMALS.get(k, 0)) for k, v in record.items()]
-            for record in records
-        ]
-        notes = [
-            "Cardinality is the mean number of relevant labels in a row, and density their share.",
-            f"Files are looked for in {', then '.join(map(str, folders()))}. `leaml fetch` "
-            "downloads the missing ones.",
-        ]
-        words = {0, len(header) - 2, len(header) - 1}
-        tables.append(
-            Table(
-                task,
-                caption,
-                header,
-                rows,
-                [{**r} for r in records],
-                (),
-                notes * (task == "mll"),
-                words,
-            )
-        )
-    return tables
+    notes = [
+        "Cardinality is the mean number of relevant labels in a row, and density their share.",
+        f"Files are looked for in {', then '.join(map(str, folders()))}. `leaml fetch` downloads "
+        "the missing ones.",
+    ]
+    return [
+        _table("le", "Label-distribution data sets, for task: le and ldl.", "distributions", []),
+        _table("mll", "Multi-label data sets, for task: mll.", "labels", notes),
+    ]
+
+
+def _table(name: str, caption: str, holds: str, notes: list[str]) -> Table:
+    records = [_record(entry) for entry in REGISTRY.values() if entry.holds == holds]
+    header = list(records[0])
+    rows = [
+        [v if isinstance(v, str) else number(v, _DECIMALS.get(k, 0)) for k, v in record.items()]
+        for record in records
+    ]
+    words = {0, len(header) - 2, len(header) - 1}
+    return Table(name, caption, header, rows, [{**r} for r in records], (), notes, words)
 
 
 def _record(entry: Entry) -> dict[str, str | float]:
@@ -53,7 +42,7 @@ def _record(entry: Entry) -> dict[str, str | float]:
         record |= {"Train": entry.n_train, "Test": entry.rows - entry.n_train}
     record |= {"Features": entry.features, "Labels": entry.labels}
     present = is_present(entry.name)
-    if entry.task == "mll":
+    if entry.holds == "labels":
         L = load(entry.name).logical if present else None
         count, sets = (
             (math.nan,) * 2 if L is None else (L.sum() / len(L), len(np.unique(L, axis=0)))

@@ -1,0 +1,52 @@
+"""The steps that come before a method. Each is fitted on the training rows alone."""
+
+from typing import Any, Literal, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.preprocessing import (
+    FunctionTransformer,
+    MaxAbsScaler,
+    MinMaxScaler,
+    Normalizer,
+    StandardScaler,
+)
+
+from leaml_cli.arrays import Matrix
+from leaml_cli.notes import note
+from leaml_cli.numerics.matrices import dense, entries
+
+Scale = Literal["none", "zscore", "minmax", "maxabs", "unit"]
+
+_SHIFTING = {"zscore": StandardScaler, "minmax": MinMaxScaler}  # zeros do not stay zeros
+_SCALERS = _SHIFTING | {"maxabs": MaxAbsScaler, "unit": Normalizer}
+
+
+def preparation(scale: Scale = "none") -> list[tuple[str, Any]]:
+    steps: list[tuple[str, Any]] = [("fill", FillGaps())]
+    if scale in _SHIFTING:
+        steps.append(("dense", FunctionTransformer(dense)))
+    return steps if scale == "none" else [*steps, ("scale", _SCALERS[scale]())]
+
+
+class FillGaps(TransformerMixin, BaseEstimator):
+    """Each column's mean for its missing values. Unlike SimpleImputer, it is quick without any."""
+
+    def fit(self, X: Matrix, y: object = None) -> Self:
+        missing, known = X != X, _filled(X, np.zeros(X.shape[1]))
+        self.means_ = known.sum(axis=0) / np.maximum(X.shape[0] - missing.sum(axis=0), 1)
+        return self
+
+    def transform(self, X: Matrix) -> Matrix:
+        if (filled := _filled(X, self.means_)) is not X:
+            note("Missing values were filled with their column's mean over the training rows.")
+        return filled
+
+
+def _filled(X: Matrix, values: Any) -> Matrix:
+    if not (missing := np.isnan(entries(X))).any():
+        return X
+    X = X.copy()
+    columns = missing.nonzero()[1] if isinstance(X, np.ndarray) else X.indices[missing]
+    entries(X)[missing] = values[columns]
+    return X

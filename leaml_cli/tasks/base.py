@@ -1,0 +1,113 @@
+"""What a task decides. The defaults suit one that trains on some rows and predicts the others."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from leaml_cli.arrays import Array, Matrix
+from leaml_cli.errors import InputError
+from leaml_cli.evaluation.metrics import DISTRIBUTION_METRICS, METRICS, score
+from leaml_cli.models.model import Model
+from leaml_cli.models.roles import Normalise, Prediction, as_distributions
+from leaml_cli.models.tuning import Tuning
+from leaml_cli.tasks.splits import Rows, Split
+
+
+class Fold(NamedTuple):
+    """One split of one data set, with the answers. No method gets this."""
+
+    X: Matrix
+    L: Array
+    truth: Array | None
+    rows: Rows
+    seed: int
+
+
+class Shown(NamedTuple):
+    """How much of the truth a column may see. Tables mark a column that sees any."""
+
+    truth: bool = False
+    rated: int = 0
+
+
+@dataclass(frozen=True)
+class Given:
+    """All that a method is given."""
+
+    X: Matrix
+    y: Array
+    new: Matrix | None = None  # the rows to predict
+    truth: Array | None = None  # of the rows of X, to tune by
+    rated: dict[int, Array] = field(default_factory=dict)
+
+
+class Scored(NamedTuple):
+    rows: Array
+    truth: Array
+    among: Array | slice = slice(None)  # their places in a method's output
+
+
+class Task:
+    name: ClassVar[str]
+    role: ClassVar[str]  # of the methods that make its columns
+    # The config's lists and settings that it reads. The first lists its columns.
+    keys: ClassVar[tuple[str, ...]]
+    metrics: ClassVar[tuple[str, ...]] = DISTRIBUTION_METRICS
+    needs_truth: ClassVar[bool] = True
+    # Where the columns are enhancers that teach learners: the task of each of the two.
+    stages: ClassVar[tuple["Task", "Task"] | None] = None
+
+    def given(self, fold: Fold, shown: Shown) -> Given:
+        train, test = fold.rows
+        return Given(fold.X[train], fold.L[train].astype(float), fold.X[test])
+
+    def scored(self, fold: Fold, shown: Shown) -> Scored:
+        assert fold.truth is not None
+        return Scored(fold.rows.test, fold.truth[fold.rows.test])
+
+    def predict(self, model: Model, given: Given) -> Prediction:
+        return model.pipeline().fit(given.X, given.y).predict(given.new)
+
+    def tuning_metric(self, use_truth: bool) -> str:
+        """The default. It raises an error if the task cannot tune in that way."""
+        if use_truth:
+            raise InputError(
+                f"use_truth is for enhancers. A {self.role} is tuned on its training rows."
+            )
+        return self.metrics[0]
+
+    def judge(self, model: Model, given: Given, tuning: Tuning) -> float:
+        """The tuning metric, cross-validated inside the given rows."""
+        values = [
+            score([tuning.metric], *self._validate(model, given, rows, tuning))[tuning.metric]
+            for rows in _folds(len(given.y), tuning.folds, model.seed)
+        ]
+        return float(np.nanmean(values) if np.isfinite(values).any() else np.nan)
+
+    def _validate(self, model: Model, given: Given, rows: Rows, tuning: Tuning) -> tuple:
+        """The held-out rows' answers, scores and decisions."""
+        inner = Given(given.X[rows.train], given.y[rows.train], given.X[rows.test])
+        return given.y[rows.test], *self.predict(model, inner)
+
+    def check_metric(self, name: str, like: str | None = None) -> None:
+        suitable = [
+            n for n, m in METRICS.items() if m.kind == METRICS[like or self.metrics[0]].kind
+        ]
+        if name not in suitable:
+            raise InputError(f"{name} cannot be used here. Choose from {', '.join(suitable)}.")
+
+    def check_output(self, normalise: Normalise, threshold: float | None, files: bool) -> None:
+        if threshold is not None:
+            raise InputError("threshold is for `task: mll`.")
+
+    def from_file(self, scores: Array, normalise: Normalise, threshold: float | None) -> Prediction:
+        return Prediction(as_distributions(scores, scores.shape, normalise))
+
+    def exported(self, X: Array, y: Array, new: Array | None) -> dict[str, Array | None]:
+        return {"train_features": X, "train_labels": y, "test_features": new}
+
+
+def _folds(rows: int, folds: int, seed: int) -> Iterator[Rows]:
+    return (Split(kind="kfold", folds=folds).rows(fold, rows, seed) for fold in range(folds))
