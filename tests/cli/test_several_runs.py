@@ -1,0 +1,70 @@
+"""Merging runs, reading several files of scores, and two configs of one name."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from pandas.testing import assert_series_equal
+
+from leaml_cli.store.results import Run
+from tests.project import MINE, example
+
+OTHER = MINE | {"name": "other", "path": "other.csv"}
+TUNED = {"name": "LP", "tune": {"grid": {"alpha": [0.1, 0.9]}, "use_truth": True}}
+
+
+@pytest.fixture(autouse=True)
+def other(project):
+    example(seed=1).to_csv("other.csv", index=False)
+
+
+def test_merged_runs_equal_one_run_and_their_cells_are_reused(project):
+    project.config(["Softmax", "LP"], [MINE, OTHER])
+    project.run("--results", "whole")
+    project.run("--results", "a", "--dataset", "mine")
+    project.run("--results", "b", "--method", "LP")
+    project.run("--results", "b", "--dataset", "other")
+    project.leaml("merge", "a/study", "b/study", "-o", "results/study")
+    assert_series_equal(project.scores(), project.scores("whole"))
+    assert Run.open(Path("results/study")).predictions("other", "LP") is not None
+    assert "0 cells fitted, 4 reused" in project.run()
+    again = project.leaml("merge", "a/study", "b/study", "-o", "results/study", code=2)
+    assert "is not empty" in again.stderr
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"seed": 1}, "differ in the seed"),
+        ({"datasets": [OTHER | {"name": "mine"}]}, "differ in the data set mine"),
+        ({"methods": [{"name": "LP", "params": {"alpha": 0.1}}]}, "differ in the method LP"),
+        ({"methods": [{"name": "LP", "scale": "zscore"}]}, "different results for LP on mine"),
+    ],
+)
+def test_runs_that_disagree_are_not_merged(project, change, message):
+    project.config()
+    project.run("--results", "a")
+    project.config(**change)
+    project.run("--results", "b")
+    assert message in project.leaml("merge", "a/study", "b/study", "-o", "both", code=2).stderr
+    assert not Path("both").exists()
+
+
+def test_several_files_of_scores_keep_their_marks(project):
+    for name, methods in {"a": ["Softmax"], "b": [TUNED]}.items():
+        project.config(methods, task="ldl", split={"kind": "holdout"})
+        project.run("--results", name)
+        shutil.copy(f"{name}/study/scores.csv", f"{name}.csv")
+    table = project.leaml(
+        "table", "--metric", "kl", "--scores", "a.csv", "--scores", "b.csv"
+    ).stdout
+    assert table.splitlines()[2].split()[2:] == ["Softmax", "Truth§", "LP‡"]
+    assert "(3)" not in table
+
+
+def test_a_config_that_takes_anothers_folder_says_so(project):
+    project.config(datasets=["synthetic-flat"])
+    project.run()
+    Path("b").mkdir()
+    shutil.copy("study.yaml", "b")
+    assert "the tables of another config, study.yaml" in project.leaml("run", "b/study.yaml").stderr
