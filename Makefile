@@ -4,20 +4,23 @@ BIN := $(VENV)/bin
 # A file to stand in for the image set where that cannot be downloaded.
 IMAGE ?=
 
-.PHONY: run test test-real lint fetch reference bench
+.PHONY: run test test-real test-floors lint fetch reference bench
 
 run: $(VENV)/.installed
 	$(BIN)/leaml run configs/quick.yaml
 	$(BIN)/leaml table --experiment quick --metric cheb
 
-test test-real: export OMP_NUM_THREADS = 1
-test test-real: export OPENBLAS_NUM_THREADS = 1
+test test-real test-floors: export OMP_NUM_THREADS = 1
+test test-real test-floors: export OPENBLAS_NUM_THREADS = 1
 
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest -n auto --maxprocesses 4
 
 test-real: $(VENV)/.installed-dev
 	$(BIN)/pytest -n auto --maxprocesses 4 -m real
+
+test-floors: .venv-floors/.installed
+	.venv-floors/bin/pytest -n auto --maxprocesses 4
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
@@ -42,6 +45,13 @@ $(VENV)/.installed: pyproject.toml
 
 $(VENV)/.installed-dev: $(VENV)/.installed
 	$(BIN)/pip install --quiet --editable '.[test,lint]'
+	touch $@
+
+# Each "name>=x.y" of pyproject.toml becomes "name==x.y.*".
+.venv-floors/.installed: pyproject.toml
+	$(PYTHON) -m venv .venv-floors
+	sed -n '/^dependencies/,/^cluster/p' $< | grep -oE '[a-z0-9-]+>=[0-9.]+' | sed 's/>=\(.*\)/==\1.*/' > .venv-floors/floors.txt
+	.venv-floors/bin/pip install --quiet --constraint .venv-floors/floors.txt --editable '.[test]'
 	touch $@
 
 .venv-peers/.installed: benchmarks/peers.txt

@@ -18,7 +18,7 @@ jobs:
         with:
           python-version: "3.11"
           cache: pip
-      - run: make fetch
       - run: make lint
       - run: make test
+      # Each of these tests downloads the data that it uses.
       - run: make test-real

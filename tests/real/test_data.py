@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from leaml_cli.datasets.binarise import binarise
-from leaml_cli.datasets.download import on_disk
+from leaml_cli.datasets.download import fetch, on_disk
 from leaml_cli.datasets.loading import load
 from leaml_cli.datasets.readers.arff import read_arff
 from leaml_cli.datasets.registry import REGISTRY
@@ -39,6 +39,7 @@ def test_sizes_and_label_counts(name):
 
 @pytest.mark.parametrize("file", ARFF, ids=lambda file: file.name)
 def test_arff_values_agree_with_liac_arff(file):
+    fetch(name for name in TABLE_1 if file in REGISTRY[name].files)
     path = on_disk(file)
     table = read_arff(path, DataSpec(path=path))
     theirs = arff.loads(path.read_text(encoding="utf-8"), encode_nominal=True)["data"]

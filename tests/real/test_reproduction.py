@@ -4,11 +4,15 @@ import pandas as pd
 import pytest
 
 from leaml_cli.datasets.registry import REGISTRY
+from leaml_cli.evaluation.metrics import METRICS
 from leaml_cli.shipped_files import DATA, REFERENCE
 
 pytestmark = pytest.mark.real
 
-GENG = [name for name, entry in REGISTRY.items() if entry.task == "le" and entry.files]
+GENG = [name for name, entry in REGISTRY.items() if entry.holds == "distributions" and entry.files]
+# How far rounding may move a method's errors between machines. It moves those most that stop short
+# of a minimum. Uniform's errors are within 0.1% of LEAML's on some sets.
+DRIFT = {"LP": 1e-4, "LEAML": 1e-4, "GLLE": 0.06, "LESC": 0.06, "ML-kNN": 1e-3}
 ORDERED = ["medical", "cal500", "birds", "enron", "yeast", "scene", "corel5k", "bibtex"]
 
 
@@ -27,8 +31,12 @@ def run(project, config, dataset, methods):
 def assert_reference_is_current(ours, config, dataset):
     ours = ours.drop("seconds", level="metric")
     shipped = scores(REFERENCE / config / "scores.csv", dataset)[ours.index]
-    # Methods that stop short of a minimum drift with the machine's rounding.
-    assert ours.to_numpy() == pytest.approx(shipped.to_numpy(), rel=0.05, abs=0.012)
+    for (method, metric), value in ours.items():
+        errors = [
+            1 - v if METRICS[metric].higher_is_better else v
+            for v in (value, shipped[method, metric])
+        ]
+        assert errors[0] == pytest.approx(errors[1], rel=DRIFT[method]), (method, metric)
 
 
 @pytest.mark.parametrize("dataset", GENG)
