@@ -7,14 +7,16 @@ from typing import Literal
 import numpy as np
 
 from leaml_cli.arrays import Matrix
+from leaml_cli.datasets.spec import DataSpec
 from leaml_cli.errors import InputError
 from leaml_cli.names import suggest
+from leaml_cli.notes import note
 from leaml_cli.numerics.matrices import dense
 
 Part = Literal["", "train", "test"]
 
 _USUAL = {
-    "features": ("features", "feature", "x", "data"),
+    "features": ("features", "feature", "x", "data", "view", "views"),
     "labels": (
         *("labels", "label", "targets", "target", "y", "l", "d"),
         *("labeldistribution", "distribution", "logicallabel", "logicallabels"),
@@ -22,22 +24,76 @@ _USUAL = {
 }
 
 
-def pick(
+def parts(variables: object, spec: DataSpec, labelled: bool = True) -> list[Part]:
+    """Which of train and test the file has rows for. A file of all rows has neither."""
+    if not isinstance(variables, dict):
+        return [""]
+    every: list[Part] = ["", "train", "test"]
+    found = [part for part in every if _pick(variables, "features", spec.features, part)]
+    if "" in found or not found:
+        return [""]
+    if labelled and isinstance(spec.labels, list) and not spec.label_path:
+        # Labels such as train_p_target are for that part alone.
+        return [part for part in found if _pick(variables, "labels", spec.labels, part)] or found
+    return found
+
+
+def features(source: str, variables: dict[str, Matrix], spec: DataSpec, part: Part) -> Matrix:
+    found = _require(source, variables, "features", spec.features, part)
+    given = spec.labels if isinstance(spec.labels, list) else []
+    sizes = {max(Y.shape) for Y in _pick(variables, "labels", given, part).values()}
+    found = {name: X for name, X in found.items() if sizes & set(X.shape)} or found
+    if len(found) > 1:
+        raise InputError(f"{source}: the features could be {' or '.join(found)}. Name one.")
+    return next(iter(found.values()))
+
+
+def labels(
+    source: str, variables: dict[str, Matrix], spec: DataSpec, part: Part
+) -> dict[str, Matrix]:
+    given = spec.labels if isinstance(spec.labels, list) else []
+    found = _require(source, variables, "labels", given, part)
+    shapes, taken = {frozenset(Y.shape) for Y in found.values()}, set(found)
+    for role in _USUAL:
+        taken |= {
+            n
+            for each in ("", "train", "test")
+            for n in _pick(variables, role, spec.features * (role == "features"), each)
+        }
+    if others := [
+        n
+        for n, Y in variables.items()
+        if frozenset(Y.shape) in shapes and n not in taken and not given
+    ]:
+        note(
+            f"{source}: the labels are {' and '.join(found)}, but {' and '.join(others)} would fit "
+            "too. `labels` in a config, or --labels, names another."
+        )
+    return found
+
+
+def turned(matrix: Matrix) -> Matrix:
+    return np.ascontiguousarray(matrix.T) if isinstance(matrix, np.ndarray) else matrix.T.tocsr()
+
+
+def _pick(
     variables: dict[str, Matrix], role: str, given: list[str], part: Part
 ) -> dict[str, Matrix]:
     """The variables with the given names or, with none given, with the names usual for a role."""
-    if exact := {name: variables[name] for name in given if name in variables and not part}:
+    if exact := {
+        name: variables[name] for name in given if name in variables and part in _bare(name)
+    }:
         return exact
     stems = [_bare(name) for name in given] or _USUAL[role]
     spellings = {spelling for stem in stems for spelling in (part + stem, stem + part)}
     return {name: value for name, value in variables.items() if _bare(name) in spellings}
 
 
-def require(
+def _require(
     source: str, variables: dict[str, Matrix], role: str, given: list[str], part: Part
 ) -> dict[str, Matrix]:
-    """As `pick`, but there must be one matrix of features, and at least one of labels."""
-    found = pick(variables, role, given, part)
+    """As `_pick`, but there must be some."""
+    found = _pick(variables, role, given, part)
     if not found and len(variables) == 1 and not given:
         found = variables
     if not found:
@@ -47,8 +103,6 @@ def require(
             f"Name it: `{role}: NAME` in a config, or --{role} NAME. "
             + suggest(given[0] if given else "", variables)
         )
-    if role == "features" and len(found) > 1:
-        raise InputError(f"{source}: the features could be {' or '.join(found)}. Name one.")
     return found
 
 

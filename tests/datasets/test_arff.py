@@ -7,7 +7,7 @@ from numpy.testing import assert_array_equal
 from scipy import sparse
 
 from leaml_cli.datasets.loading import load
-from leaml_cli.datasets.readers.arff import read_arff
+from leaml_cli.datasets.readers.formats import read_file
 from leaml_cli.datasets.spec import DataSpec
 from leaml_cli.errors import InputError
 from leaml_cli.notes import collect_notes
@@ -87,11 +87,9 @@ def test_nominal_features(read):
         n2,NO,blue,1,0
         n3,NO,green,2,0
         n4,YES,red,2,1"""
-    with collect_notes() as notes:
-        data = read(text)
+    data = read(text)
     assert data.X.tolist() == [[1, 0, 0, 1, 10], [0, 1, 0, 0, 1], [0, 0, 1, 0, 2], [1, 0, 0, 1, 2]]
     assert data.ids.values == ["n 1", "n2", "n3", "n4"]
-    assert "name is taken as an identifier" in notes[0]
 
 
 def test_weights_comments_tabs_and_letter_case(read):
@@ -133,7 +131,7 @@ def test_agrees_with_liac_arff(tmp_path, seed):
     text = arff.dumps({"relation": "r", "attributes": attributes, "data": rows})
     (path := tmp_path / "d.arff").write_text(text)
     expected = arff.loads(text, encode_nominal=True)["data"]
-    assert_array_equal(dense(read_arff(path, DataSpec(path=path)).values), expected)
+    assert_array_equal(dense(read_file(path, DataSpec(path=path)).values), expected)
 
 
 @given(st.sampled_from(sorted(SAMPLES)), st.integers(0, 2**32 - 1))

@@ -1,1 +1,1 @@
-"""One reader for each file format. Each gives a `Table`, or a dict of named matrices."""
+"""One reader for each file format. Each gives a `Sheet`, or a dict of named matrices."""

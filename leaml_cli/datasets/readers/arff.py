@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 from scipy import sparse
@@ -18,20 +19,20 @@ from leaml_cli.datasets.readers.arff_header import (
     unquote,
     xml_beside,
 )
-from leaml_cli.datasets.readers.opening import open_text
-from leaml_cli.datasets.readers.table import Table
-from leaml_cli.datasets.spec import DataSpec
+from leaml_cli.datasets.readers.opening import as_text
+from leaml_cli.datasets.readers.sheet import Expected, Sheet
 from leaml_cli.errors import InputError
 from leaml_cli.notes import note
 
 _PUNCTUATION = frozenset("{},")
 
 
-def read_arff(path: Path, spec: DataSpec) -> Table:
+def read(path: Path, stream: IO[bytes], expected: Expected) -> Sheet:
     """A nominal value becomes its place among the declared ones, so an omitted 0 is the first."""
-    with open_text(path, spec.encoding) as file:
+    spec = expected.spec
+    with as_text(path, stream, spec.encoding) as file:
         header = read_header(path, file)
-        numbered = enumerate(map(str.strip, file), header.lines + 1)
+        numbered = enumerate(map(str.strip, chain([header.rest], file)), header.lines)
         rows = {number: line for number, line in numbered if line and line[0] != "%"}
     if not rows:
         raise InputError(f"{path} has no rows after @data.")
@@ -42,12 +43,13 @@ def read_arff(path: Path, spec: DataSpec) -> Table:
     # The places of 0 and 1 in {0,1} are those numbers already.
     categories = {n: v for n, v in header.attributes.items() if v and v != ["0", "1"]}
     xml = None if spec.labels else spec.xml or xml_beside(path)
-    return Table(
+    return Sheet(
         str(path),
         list(header.attributes),
         values,
         categories,
         nominal=frozenset(categories.keys() - header.strings),
+        spelt_gaps=frozenset(header.attributes),
         labels=declared_labels(path, header, xml),
         positions=np.array(list(rows)),
         unit="line",

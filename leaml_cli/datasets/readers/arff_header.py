@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from xml.etree import ElementTree
 
+from leaml_cli.datasets.readers.opening import inner_name
 from leaml_cli.errors import InputError
 
 QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
@@ -22,6 +23,7 @@ class Header:
     attributes: dict[str, list[str] | None] = field(default_factory=dict)
     strings: set[str] = field(default_factory=set)
     lines: int = 0
+    rest: str = ""  # a first row may stand on the line of @data
 
 
 def tokens(line: str) -> list[str]:
@@ -47,6 +49,7 @@ def read_header(path: Path, lines: Iterable[str]) -> Header:
                 continue
             keyword = words[0].lower()
             if keyword == "@data" and header.attributes:
+                header.rest = line.strip()[len(keyword) :]
                 return header
             if keyword == "@relation":
                 header.relation = " ".join(map(unquote, words[1:]))
@@ -86,7 +89,8 @@ def _declare(header: Header, words: list[str]) -> None:
 
 def xml_beside(path: Path) -> Path | None:
     """Mulan's list of labels, which a set's training, test and sparse files share."""
-    stems = (path.stem, re.sub(r"([-_](train|test|sparse))+$", "", path.stem, flags=re.IGNORECASE))
+    stem = inner_name(path).stem
+    stems = (stem, re.sub(r"(?i)([-_](train|tra|test|tst|sparse)([-_]?\d+)?)+$", "", stem))
     return next((xml for s in stems if (xml := path.with_name(f"{s}.xml")).is_file()), None)
 
 

@@ -2,74 +2,100 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
 
 from leaml_cli.arrays import Array
-from leaml_cli.datasets.readers.spelling import number, tidy
-from leaml_cli.datasets.readers.table import Table, plain, sounds_like_identifier
-from leaml_cli.datasets.spec import DataSpec
+from leaml_cli.datasets.readers.lists import as_vectors, is_list, written
+from leaml_cli.datasets.readers.sheet import Expected, Sheet, sounds_like_identifier
+from leaml_cli.datasets.readers.spelling import is_code, is_prose, number, tidy
 from leaml_cli.errors import InputError
 from leaml_cli.notes import note
 from leaml_cli.output import unguard_formula
 
 _SUMMARY = re.compile(r"(grand |sub)?(total|sum|mean|average|avg)s?\W*", re.IGNORECASE)
+_UNIT = re.compile(r"[-–]|[(\[][^\d,'\"]{1,8}[)\]]")
 _WITH_UNIT = re.compile(r"[<>~≈]?\s?[+-]?\d+([.,]\d+)?\s?[^\d\s]{0,4}|[A-Z]{3} [+-]?[\d.,]+")
 
 
-def keeps_text(name: str, spec: DataSpec, texts: Collection[str]) -> bool:
+def keeps_text(name: str, expected: Expected) -> bool:
     """Whether a column is read as written, so that the identifier 007 stays 007."""
-    given = map(plain, [*texts, *([spec.id] if spec.id else [])])
-    return plain(name) in given or sounds_like_identifier(name)
+    return expected.is_text(name) or sounds_like_identifier(name)
 
 
-def from_frame(
+def from_records(source: str, frame: pd.DataFrame, expected: Expected, unit: str) -> Sheet:
+    """A frame from a format that has no titles, remarks or totals. Every row counts."""
+    header = list(map(str, frame.columns))
+    frame = frame.set_axis(range(len(header)), axis=1)
+    return _sheet(source, frame, header, expected.spec.decimal, expected, unit)
+
+
+def from_cells(
     source: str,
     frame: pd.DataFrame,
     header: list[str] | None,
-    decimal: str,
-    spec: DataSpec,
-    texts: Collection[str],
-) -> Table:
+    decimal: str | None,
+    expected: Expected,
+) -> Sheet:
     """`frame` has the rows' numbers as its index, and its columns count from 0."""
     for j in _text_columns(frame):
         blank = [cell for cell in frame[j].unique() if isinstance(cell, str) and not cell.strip()]
         frame[j] = frame[j].mask(frame[j].isin(blank))
-    frame = frame[_data_rows(source, frame, header, decimal)]
+    frame = frame[_data_rows(source, frame, header, decimal or ".")]
+    return _sheet(source, frame, header, decimal, expected, "row")
+
+
+def _sheet(
+    source: str,
+    frame: pd.DataFrame,
+    header: list[str] | None,
+    decimal: str | None,
+    expected: Expected,
+    unit: str,
+) -> Sheet:
     if not len(frame):
         raise InputError(f"{source} has no rows of data.")
-    names = _names(source, frame, header)
-    values, categories, problems = np.empty((len(frame), len(names))), {}, {}
-    for place, (j, name) in enumerate(names.items()):
+    columns: dict[str, Array] = {}
+    categories, problems, lists, spelt_gaps = {}, {}, set(), set()
+    for j, name in _names(source, frame, header).items():
         cells = frame[j]
-        if pd.api.types.is_numeric_dtype(cells) and not keeps_text(name, spec, texts):
-            values[:, place] = cells.to_numpy(float, na_value=np.nan)
+        numeric, as_text = pd.api.types.is_numeric_dtype(cells), keeps_text(name, expected)
+        if numeric and not as_text and not (cells.dtype.kind in "iu" and cells.abs().max() > 2**53):
+            columns[name] = cells.to_numpy(float, na_value=np.nan)
             continue
-        codes, distinct = pd.factorize(cells)
+        filled = cells.dropna()
+        if len(filled) and not as_text and all(map(is_list, filled)):
+            if (vectors := as_vectors(cells)) is not None:
+                columns |= {f"{name}.{i}": column for i, column in enumerate(vectors.T, 1)}
+                continue
+            lists.add(name)
+        codes, distinct = pd.factorize(cells.map(written) if cells.dtype == object else cells)
         words = [_written(cell) for cell in distinct]
-        numbers = [number(c, decimal) if isinstance(c, str) else _value(c) for c in distinct]
-        if keeps_text(name, spec, texts) or None in numbers:
-            categories[name] = sorted(set(words))
+        numbers = [number(c, decimal or ".") if isinstance(c, str) else _value(c) for c in distinct]
+        if gaps := [word for word, value in zip(words, numbers, strict=True) if value != value]:
+            spelt_gaps.add(name)
+            if None not in numbers and {*gaps} - {"", "?", "NA"}:
+                note(f"{source}: {name} has {' and '.join(map(repr, gaps))} for missing values.")
+        if as_text or numeric or None in numbers or any(map(is_code, words)):
+            categories[name] = sorted(set(words) - {""})
             places = {word: i for i, word in enumerate(categories[name])}
-            if plain(name) not in map(plain, texts) and (odd := _odd_cell(words, numbers, codes)):
+            if not as_text and (odd := _odd_cell(words, numbers, codes)):
                 problems[name] = (
-                    f"{source}, row {frame.index[odd[0]]}: {name!r} seems to hold numbers, but has "
-                    f"{odd[1]!r}. Write a plain number with {decimal!r} as its decimal mark, leave "
-                    "the cell empty, or ignore the column."
+                    f"{source}, {unit} {frame.index[odd[0]]}: {name!r} seems to hold numbers, but "
+                    f"has {odd[1]!r}. Write a plain number with {decimal or '.'!r} as its decimal "
+                    "mark, leave the cell empty, or ignore the column."
                 )
-            numbers = [places[word] for word in words]
-        values[:, place] = np.array([*numbers, np.nan])[codes]
-    positions = frame.index.to_numpy()
-    return Table(
-        source,
-        list(names.values()),
-        values,
-        categories,
-        problems,
+            numbers = [places.get(word, np.nan) for word in words]
+        columns[name] = np.array([*numbers, np.nan])[codes]
+    return Sheet(
+        *(source, list(columns), np.column_stack(list(columns.values())), categories, problems),
+        lists=frozenset(lists),
+        spelt_gaps=frozenset(spelt_gaps),
         named=bool(header),
-        positions=positions,
+        decimal=decimal,
+        positions=frame.index.to_numpy(),
+        unit=unit,
     )
 
 
@@ -90,7 +116,7 @@ def _odd_cell(
 ) -> tuple[int, str] | None:
     """The row and text of the first cell that is no number, if most of its column are."""
     numeric = [
-        bool(_WITH_UNIT.fullmatch(word)) if value is None else word.casefold() not in "ynft"
+        bool(_WITH_UNIT.fullmatch(word)) or value is not None
         for word, value in zip(words, numbers, strict=True)
     ]
     counts = np.bincount(codes[codes >= 0], minlength=len(words))
@@ -104,15 +130,23 @@ def _data_rows(source: str, frame: pd.DataFrame, header: list[str] | None, decim
     """Which rows are not blank, a remark, the header again, or a total of those above."""
     filled = frame.notna().sum(axis=1).to_numpy()
     kept, texts = filled > 0, _text_columns(frame)
+    if blank := np.count_nonzero(~np.trim_zeros(kept)):
+        note(f"{source}: {blank:,} blank rows were passed over.")
     if header and len(texts) == frame.shape[1]:
         kept &= (frame.to_numpy(object, na_value="") != np.array(header, object)).any(axis=1)
     if not (texts and kept.any()):
         return kept
+    first = frame.iloc[kept.argmax()].dropna().tolist()
+    if header and all(isinstance(cell, str) and _UNIT.fullmatch(cell) for cell in first):
+        note(f"{source}: row {frame.index[kept.argmax()]} holds only units, and was left out.")
+        kept[kept.argmax()] = False
+    prose = {j for j in texts if is_prose(frame[j][filled > 1].dropna()[:200].astype(str), 1.5)}
     for row in np.flatnonzero((filled == 1) & (np.median(filled[kept]) > 2)).tolist():
-        cell = frame.iloc[row].dropna().iloc[0]
-        # One word under an identifier's heading is a row whose values are missing.
+        ((j, cell),) = frame.iloc[row].dropna().items()
+        # One word under an identifier's heading, or a sentence among sentences, is a row of data.
         if (
             isinstance(cell, str)
+            and j not in prose
             and number(cell, decimal) is None
             and re.search(r"^#|^```|\S[\s:]+\S", cell)
         ):
@@ -135,7 +169,7 @@ def _data_rows(source: str, frame: pd.DataFrame, header: list[str] | None, decim
 def _summarises(row: pd.Series, above: pd.DataFrame) -> bool:
     above = above.select_dtypes("number").dropna(axis=1, how="all")
     given = row[above.columns].to_numpy(float)
-    return any(
+    return np.isfinite(given).any() and any(
         (np.isclose(given, summary, rtol=0.01, atol=0.005) | np.isnan(given)).all()
         for summary in (above.sum(), above.mean())
     )

@@ -1,12 +1,12 @@
-"""Excel workbooks. A sheet is read as the CSV file that it would be saved as, at full precision."""
+"""Excel and OpenDocument workbooks. A sheet is read as its CSV would be, at full precision."""
 
 import csv
 import io
 import re
 import warnings
 import zipfile
-from collections.abc import Collection
 from pathlib import Path
+from typing import IO
 
 from python_calamine import (
     CalamineError,
@@ -18,7 +18,8 @@ from python_calamine import (
 )
 
 from leaml_cli.datasets.readers.delimited import parse_delimited
-from leaml_cli.datasets.readers.table import Table, plain
+from leaml_cli.datasets.readers.opening import inner_name
+from leaml_cli.datasets.readers.sheet import Expected, Sheet, plain
 from leaml_cli.datasets.spec import DataSpec
 from leaml_cli.errors import InputError
 from leaml_cli.names import resolve
@@ -27,24 +28,30 @@ MOST_CELLS = 50_000_000
 _HEADER_ROWS = 50
 # The end of a formula, and then no value or an empty one.
 _NO_RESULT = re.compile(rb"f>\s*<(?:/|(?:\w+:)?v\s*(?:/>|></))")
+_ZERO = re.compile(rb"f>\s*<(?:\w+:)?v>0<")
 
 _Rows = list[list[object]]
 
 
-def read_workbook(path: Path, spec: DataSpec, texts: Collection[str] = ()) -> Table:
-    with CalamineWorkbook.from_path(path) as book:
-        sheet = _choose(path, book, spec)
+def read(path: Path, file: IO[bytes], expected: Expected) -> Sheet:
+    with CalamineWorkbook.from_filelike(file) as book:
+        sheet = _choose(path, book, expected.spec)
     rows = _rows(sheet)
-    _check_formulas(path, sheet.name, rows)
+    _check_formulas(path, file, sheet.name, rows)
     # Cells merged downwards all show the top one's value.
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges:
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges if _shows_merging(path) else ():
         if top < len(rows) and left < len(rows[top]):
             for row in rows[top + 1 : bottom + 1]:
                 row[left] = rows[top][left]
     text = io.StringIO()
     csv.writer(text, delimiter="\t", lineterminator="\n").writerows(rows)
     text.seek(0)
-    return parse_delimited(str(path), text, spec, texts)
+    return parse_delimited(str(path), text, expected)
+
+
+def _shows_merging(path: Path) -> bool:
+    """calamine cannot see an OpenDocument sheet's merged cells."""
+    return inner_name(path).suffix.lower() != ".ods"
 
 
 def _choose(path: Path, book: CalamineWorkbook, spec: DataSpec) -> CalamineSheet:
@@ -75,7 +82,7 @@ def _choose(path: Path, book: CalamineWorkbook, spec: DataSpec) -> CalamineSheet
 
 def _load(path: Path, book: CalamineWorkbook, name: str) -> CalamineSheet:
     try:
-        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=_shows_merging(path))
         bottom, right = sheet.end or (0, 0)
         if (bottom + 1) * (right + 1) <= MOST_CELLS:
             return sheet
@@ -99,22 +106,28 @@ def _shown(cell: object) -> object:
     return cell.value if isinstance(cell, CellError) else cell
 
 
-def _check_formulas(path: Path, name: str, rows: _Rows) -> None:
-    """A program can write a formula without its result, which would pass for an empty cell."""
-    with zipfile.ZipFile(path) as archive:
-        parts = (archive.read(part) for part in archive.namelist() if "worksheets/" in part)
-        if not any(map(_NO_RESULT.search, parts)):
+def _check_formulas(path: Path, file: IO[bytes], name: str, rows: _Rows) -> None:
+    """A program can write a formula with no result, or with 0 and a request to be recalculated."""
+    if not zipfile.is_zipfile(file):
+        return
+    with zipfile.ZipFile(file) as archive:
+        names = archive.namelist()
+        stale = any(
+            b"fullCalcOnLoad" in archive.read(n) for n in names if n.endswith("workbook.xml")
+        )
+        parts = (archive.read(part) for part in names if "worksheets/" in part)
+        if not any(_NO_RESULT.search(part) or (stale and _ZERO.search(part)) for part in parts):
             return
     import openpyxl  # slow, but it can see formulas
 
-    filled = {
-        (i, j) for i, row in enumerate(rows, 1) for j, c in enumerate(row, 1) if c is not None
-    }
-    with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+    values = {(i, j): c for i, row in enumerate(rows, 1) for j, c in enumerate(row, 1)}
+    with warnings.catch_warnings(action="ignore"):
         sheet = openpyxl.load_workbook(file, read_only=True)[name]
-        for cell in (cell for row in sheet.iter_rows() for cell in row):
-            if cell.data_type == "f" and (cell.row, cell.column) not in filled:
-                raise InputError(
-                    f"{path}: cell {cell.coordinate} has a formula with no stored result. "
-                    "Open the file in a spreadsheet and save it."
-                )
+        cells = (cell for row in sheet.iter_rows() for cell in row if cell.data_type == "f")
+        results = {cell.coordinate: values.get((cell.row, cell.column)) for cell in cells}
+    placeholders = stale and all(result == 0 for result in results.values())
+    for place in (place for place, result in results.items() if result is None or placeholders):
+        raise InputError(
+            f"{path}: cell {place} has a formula with no stored result. "
+            "Open the file in a spreadsheet, recalculate it, and save it."
+        )
