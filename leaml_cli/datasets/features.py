@@ -1,15 +1,14 @@
-"""Feature columns as a matrix of numbers, made the same way for training rows and new ones."""
+"""Feature columns as numbers and text, made the same way for training rows and new ones."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Collection
 
 import numpy as np
 from scipy import sparse
 
 from leaml_cli.arrays import Array, Matrix
-from leaml_cli.datasets.dataset import Feature, Identifiers
-from leaml_cli.datasets.readers.spelling import number
-from leaml_cli.datasets.readers.table import Table, plain, sounds_like_identifier
+from leaml_cli.datasets.dataset import Feature
+from leaml_cli.datasets.readers.sheet import Sheet, plain_value
+from leaml_cli.datasets.readers.spelling import is_prose, number, truth_values
 from leaml_cli.errors import InputError
 from leaml_cli.notes import note
 from leaml_cli.numerics.matrices import entries
@@ -19,120 +18,138 @@ MOST_CATEGORIES = 1000
 LARGEST = 1e15
 
 
-def split_identifiers(
-    table: Table, given: str | None, keep: Sequence[str] = ()
-) -> tuple[Table, Identifiers | None]:
-    """The table without its identifier columns, and the one to carry to the output."""
-    found = table.resolve([given]) if given else []
-    settled = {plain(name) for name in (*keep, *found)}
-    # A nameless first column is the row numbers that pandas and R add, so it comes last.
-    for name in sorted(table.names, key=lambda n: (not n, not sounds_like_identifier(n))):
-        if plain(name) not in settled and _identifies(table, name):
-            note(f"{name or 'The first column'} is taken as an identifier, not as a feature.")
-            found.append(name)
-    return table.without(found), Identifiers(found[0], table.text(found[0])) if found else None
-
-
-def _identifies(table: Table, name: str) -> bool:
-    rows = table.values.shape[0]
-    if sounds_like_identifier(name):
-        if len(np.unique(table.column(name))) <= rows / 2:
-            return False
-        measured = (re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", value) for value in table.text(name))
-        return not (plain(name) == "index" and any(measured))
-    is_text = name in table.categories and name not in table.problems
-    return (
-        is_text
-        and rows > 3
-        and not _holds_numbers(table, name)
-        and len(set(table.text(name))) == rows
-    )
-
-
-def choose_features(table: Table) -> list[Feature]:
-    """What each column is, leaving out text that names rows rather than describes them."""
-    table.check_usable()
-    features, rows = [], table.values.shape[0]
-    for name in table.names:
-        words = table.categories.get(name)
-        if words is None or _holds_numbers(table, name):
+def choose_features(
+    sheet: Sheet, texts: Collection[str], named: Collection[str]
+) -> tuple[list[Feature], dict[str, str]]:
+    """What each column is, and why the others are left out. `named` were asked for."""
+    features, left_out, prose = [], {}, []
+    sheet.without([*texts, *sheet.lists]).check_usable()
+    ticks = _numeric_ticks(sheet)
+    blank = np.isnan(sheet.values).all(axis=0) if isinstance(sheet.values, np.ndarray) else []
+    empty = {sheet.names[j] for j in np.flatnonzero(blank)}
+    for name in sheet.names:
+        if name in texts:
+            if not any(sheet.text(name)):
+                raise InputError(f"{sheet.source}: the text column {name!r} is empty.")
+            features.append(Feature(name, "text"))
+        elif name in empty:
+            left_out[name] = "it is empty"
+        elif name in sheet.lists:
+            left_out[name] = "it holds lists"
+        elif name in ticks:
+            features.append(Feature(name, "tick", (ticks[name],)))
+        elif name not in sheet.categories or sheet.numbers(name) is not None:
             features.append(Feature(name))
-            continue
-        count = len(set(map(_category, words)))
-        most = MOST_CATEGORIES if name in table.nominal else min(MOST_CATEGORIES, rows // 2)
-        if count > max(most, 3):
-            note(f"{name} is text with {count:,} different values, so it is not used as a feature.")
+        elif feature := _categorical(sheet, name):
+            features.append(feature)
+        elif name in named:
+            features.append(Feature(name, "text"))
         else:
-            features.append(Feature(name, tuple(sorted(set(map(_category, words))))))
-            note(
-                f"{name} is nominal, and became {count} 0/1 columns."
-                if count > 2
-                else f"{name} has two values, and became a 0/1 column."
-            )
-    if not features:
-        raise InputError(f"{table.source} has no column to use as a feature.")
-    return features
+            left_out[name] = "it is free text, which --text would use"
+            prose += [name] if is_prose(sheet.categories[name], words=1.5) else []
+    constant = (
+        f.kind != "text" and np.ptp(np.nan_to_num(sheet.column(f.name), nan=-1)) == 0
+        for f in features
+    )
+    if prose and all(constant):
+        features += [Feature(name, "text") for name in prose]
+        left_out = {name: why for name, why in left_out.items() if name not in prose}
+    return features, left_out
 
 
-def _category(word: str) -> str:
-    return plain(word).removesuffix(".")
-
-
-def _holds_numbers(table: Table, name: str) -> bool:
-    """As it would in a CSV file, a nominal column of numbers or of yes and no keeps its values."""
-    return all(number(word) is not None for word in table.categories[name])
-
-
-def encode(table: Table, features: list[Feature]) -> Matrix:
-    """X, from a table that has the features' columns in their order."""
-    table.check_usable()
-    made = {
-        j: _columns(table, name, feature)
-        for j, (name, feature) in enumerate(zip(table.names, features, strict=True))
-        if feature.categories or name in table.categories
+def _numeric_ticks(sheet: Sheet) -> dict[str, str]:
+    """Columns of one number and empty cells, which filling in would make constant."""
+    if not isinstance(values := sheet.values, np.ndarray):
+        return {}
+    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    marked = np.flatnonzero((low == high) & np.isnan(values).any(axis=0))
+    return {
+        name: f"{low[j]:.15g}" for j in marked if (name := sheet.names[j]) not in sheet.categories
     }
-    _check_sizes(table)
-    if not made:
-        return table.values
-    kept = [j for j in range(len(features)) if j not in made]
-    parts = [table.values[:, kept], *made.values()]
-    order = np.argsort([*kept, *(j for j, part in made.items() for _ in part.T)], kind="stable")
-    if sparse.issparse(table.values):
-        return sparse.hstack(list(map(sparse.csr_array, parts)), format="csr")[:, order]
-    return np.ascontiguousarray(np.hstack(parts)[:, order])
 
 
-def _columns(table: Table, name: str, feature: Feature) -> Array:
-    if feature.categories is None:
-        meanings = [number(word) for word in table.categories[name]]
-        values = table.recoded(name, [np.inf if m is None else m for m in meanings])
-        for row in np.flatnonzero(np.isinf(values)):
-            raise InputError(
-                f"{table.place(row)}: {name!r} is {table.text(name)[row]!r}, but should be "
-                "a number."
-            )
-        return values[:, None]
-    places = {word: i for i, word in enumerate(feature.categories)}
-    words = [_category(word) for word in table.text(name)]
-    if unseen := sorted(set(words) - set(places) - {""}):
+def _categorical(sheet: Sheet, name: str) -> Feature | None:
+    words = sheet.categories[name]
+    categories = sorted(set(map(plain_value, words)))
+    most = MOST_CATEGORIES if name in sheet.nominal else min(MOST_CATEGORIES, sheet.rows // 2)
+    if len(categories) > max(most, 3) or (len(categories) == sheet.rows > 1 and is_prose(words)):
+        return None
+    if len(categories) < len(words):
+        note(f"{name} has values that differ only in case, spaces or a dot. They count as one.")
+    if len(categories) == 1 and np.isnan(sheet.column(name)).any():
+        return Feature(name, "tick", tuple(categories))
+    if len(categories) == 2 and truth_values(categories) == [1, 0]:
+        categories.reverse()
+    return Feature(name, "category", tuple(categories))
+
+
+def encode(sheet: Sheet, features: list[Feature]) -> tuple[Matrix, Array | None]:
+    """The numbers and the free text, from a sheet that has the features' columns in their order."""
+    pairs = list(zip(sheet.names, features, strict=True))
+    texts = [sheet.text(name) for name, feature in pairs if feature.kind == "text"]
+    sheet.without([name for name, feature in pairs if feature.kind != "number"]).check_usable()
+    made = {
+        j: _columns(sheet, name, feature)
+        for j, (name, feature) in enumerate(pairs)
+        if feature.kind != "number" or name in sheet.categories
+    }
+    _check_sizes(sheet.without([sheet.names[j] for j in made]))
+    X = sheet.values
+    if made:
+        kept = [j for j in range(len(features)) if j not in made]
+        parts = [X[:, kept], *made.values()]
+        order = np.argsort([*kept, *(j for j, part in made.items() for _ in part.T)], kind="stable")
+        if sparse.issparse(X):
+            X = sparse.hstack(list(map(sparse.csr_array, parts)), format="csr")[:, order]
+        else:
+            X = np.ascontiguousarray(np.hstack(parts)[:, order])
+    if texts:
+        return X, np.array(texts, dtype=object).T
+    return X if X.shape[1] else np.zeros((sheet.rows, 1)), None  # no method takes no column
+
+
+def _columns(sheet: Sheet, name: str, feature: Feature) -> Array:
+    if feature.kind == "text":
+        return np.empty((sheet.rows, 0))
+    if feature.kind == "number":
+        return sheet.numbers_or_error(name)[:, None]
+    cells = sheet.text(name)
+    places = _places(sorted(set(cells) - {""}), feature)
+    if unseen := [word for word, place in places.items() if np.isnan(place)]:
         note(
             f"{name} has values that the training rows lack, such as {unseen[0]!r}. "
             "They count as missing."
         )
-    codes = np.array([places.get(word, np.nan) for word in words])[:, None]
-    if len(places) <= 2:
+    empty = 0 if feature.kind == "tick" else np.nan
+    codes = np.array([places.get(cell, empty) for cell in cells])[:, None]
+    if len(feature.categories) <= 2:
         return codes
-    return np.where(np.isnan(codes), np.nan, codes == np.arange(len(places)))
+    return np.where(np.isnan(codes), np.nan, codes == np.arange(len(feature.categories)))
 
 
-def _check_sizes(table: Table) -> None:
-    values = entries(table.values)
+def _places(words: list[str], feature: Feature) -> dict[str, float]:
+    """Each word's place among the categories. Another file may spell yes and no another way."""
+    known = feature.categories
+    places = {word: float(i + (feature.kind == "tick")) for i, word in enumerate(known)}
+    yes_and_no = feature.kind == "tick" or truth_values(known) == [0, 1]
+    found = {}
+    for word in words:
+        meaning = (truth_values([word]) or [np.nan])[0] if yes_and_no else np.nan
+        same_number = (p for w, p in places.items() if number(w) == (number(word) or np.nan))
+        found[word] = (
+            places[plain_value(word)] if plain_value(word) in places else next(same_number, meaning)
+        )
+    return found
+
+
+def _check_sizes(sheet: Sheet) -> None:
+    values = entries(sheet.values)
     if (
         max(np.fmax.reduce(values, None, initial=0), -np.fmin.reduce(values, None, initial=0))
         > LARGEST
     ):
-        row, j = (index[0] for index in (abs(table.values) > LARGEST).nonzero())
+        row, j = (index[0] for index in (abs(sheet.values) > LARGEST).nonzero())
         raise InputError(
-            f"{table.place(row)}: {table.names[j]!r} is {table.values[row, j]:g}, and the limit is "
+            f"{sheet.place(row)}: {sheet.names[j]!r} is {sheet.values[row, j]:g}, and the limit is "
             f"±{LARGEST:g}. Rescale or ignore the column, or leave the cell empty if it is missing."
         )

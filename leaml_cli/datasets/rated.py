@@ -9,7 +9,7 @@ from leaml_cli.arrays import Array
 from leaml_cli.datasets.dataset import Dataset
 from leaml_cli.datasets.labels import label_numbers
 from leaml_cli.datasets.readers.formats import read_file
-from leaml_cli.datasets.readers.table import Table
+from leaml_cli.datasets.readers.sheet import Expected, Sheet
 from leaml_cli.datasets.spec import DataSpec
 from leaml_cli.errors import InputError
 
@@ -24,11 +24,14 @@ def read_rated(path: Path, data: Dataset, spec: DataSpec) -> dict[int, Array]:
     reading = DataSpec(
         name="rated", path=path, labels=data.label_names, id=data.ids.name, encoding=spec.encoding
     )
-    table = read_file(path, reading)
-    if not isinstance(table, Table):
+    table = read_file(path, reading, Expected(reading, decimal=data.decimal))
+    if not isinstance(table, Sheet):
         raise InputError(f"{path} should be a table, with {data.ids.name!r} and the labels.")
     keys = table.text(*table.resolve([data.ids.name]))
-    labels = table.select(table.resolve(data.label_names))
+    nested = len(data.label_columns) == len(data.label_names) and table.matching(
+        data.label_columns[0]
+    )
+    labels = table.select(table.resolve(data.label_columns if nested else data.label_names))
     values = label_numbers(labels)
     rows, repeats = {key: row for row, key in enumerate(data.ids.values)}, Counter(data.ids.values)
     rated: dict[int, Array] = {}

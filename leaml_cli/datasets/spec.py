@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
+from leaml_cli.datasets.readers.opening import inner_name
 from leaml_cli.errors import InputError
 
 PATHS = ("path", "test_path", "label_path", "test_label_path", "xml")
@@ -30,7 +31,13 @@ class DataSpec(BaseModel):
     labels: int | list[str] | None = None
     features: Annotated[list[str], BeforeValidator(_names)] = []
     ignore: Annotated[list[str], BeforeValidator(_names)] = []
+    text: Annotated[list[str], BeforeValidator(_names)] = []
     id: str | None = None
+    rater: str | None = None
+    group: str | None = None
+    separator: Annotated[str, Field(min_length=1)] | None = None
+    labels_are: Literal["votes", "weights"] | None = None
+    unknown: Literal["irrelevant", "drop"] | None = None
     sheet: str | None = None
     decimal: Literal[".", ","] | None = None
     encoding: str | None = None
@@ -40,7 +47,7 @@ class DataSpec(BaseModel):
     @classmethod
     def _named_after_its_file(cls, content: Any) -> Any:
         if isinstance(content, dict) and isinstance(content.get("path"), str | Path):
-            return {"name": Path(content["path"]).stem, **content}
+            return {"name": inner_name(Path(content["path"])).stem, **content}
         return content
 
     @field_validator("labels", mode="before")
@@ -71,6 +78,10 @@ class DataSpec(BaseModel):
             raise InputError(f"{options[0]} is for a data set with a path.")
         if bool(self.test_label_path) != bool(self.test_path and self.label_path):
             raise InputError("test_label_path goes with test_path and label_path: give all three.")
+        if self.rater and (not self.id or self.label_path):
+            raise InputError(
+                "rater needs id, the column that names the item, and the labels in the same file."
+            )
         return self
 
     def relative_to(self, folder: Path) -> Self:
@@ -81,4 +92,9 @@ class DataSpec(BaseModel):
     def wanted(self) -> list[str]:
         """The names that the file's header is expected to hold."""
         labels = self.labels if isinstance(self.labels, list) else []
-        return [*labels, *self.features, *([self.id] if self.id else [])]
+        return [
+            *labels,
+            *self.features,
+            *self.text,
+            *filter(None, (self.id, self.rater, self.group)),
+        ]

@@ -35,9 +35,7 @@ def write_rows(
         if count > 1:
             raise InputError(f"Two columns of the output would be named {name!r}. Rename one.")
     with replacing(path) as file:
-        # Without the byte-order mark, Excel garbles other text than ASCII.
-        plain = all(map(str.isascii, [*header, *(ids.values if ids else [])]))
-        text = io.TextIOWrapper(file, "utf-8" if plain else "utf-8-sig", newline="")
+        text = io.TextIOWrapper(file, "utf-8", newline="")
         writer = csv.writer(
             text, delimiter="\t" if path.suffix.lower() == ".tsv" else ",", lineterminator="\n"
         )

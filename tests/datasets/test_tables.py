@@ -11,7 +11,6 @@ from leaml_cli.datasets.loading import load
 from leaml_cli.datasets.readers import opening, workbook
 from leaml_cli.datasets.spec import DataSpec
 from leaml_cli.errors import InputError
-from leaml_cli.notes import collect_notes
 
 CLEAN = "id,x,y,p,q\n007,0.5,1200,1,0\n008,-1.25,30,0,1\n009,2,4,1,1\n010,0.75,5,0,0\n"
 X, L = [[0.5, 1200], [-1.25, 30], [2, 4], [0.75, 5]], [[1, 0], [0, 1], [1, 1], [0, 0]]
@@ -38,6 +37,7 @@ SAME = {
     "row numbers from pandas": "".join(
         f"{i - 1 if i else ''},{line}\n" for i, line in enumerate(CLEAN.split())
     ),
+    "units": CLEAN.replace("q\n", "q\n,(kg),-,,\n"),
     "header again": CLEAN.replace("009", "id,x,y,p,q\n009"),
     "totals": CLEAN + "Total,2,1239,2,2\n",
     "labels as -1 and 1": CLEAN.replace(",0,0", ",-1,-1")
@@ -116,10 +116,9 @@ def test_gaps_and_text_columns(read):
     rows = [
         f"{x},{'abc'[i % 3]},note {i % 7},1,0" for i, x in enumerate(["", "NA", "?", *range(5)])
     ]
-    with collect_notes() as notes:
-        data = read("\n".join(["x,kind,remark,p,q", *rows]))
+    data = read("\n".join(["x,kind,remark,p,q", *rows]))
     assert_array_equal(data.X[2:4], [[np.nan, 0, 0, 1], [0, 1, 0, 0]])
-    assert "remark is text with 7 different values" in notes[1]
+    assert "free text" in data.left_out["remark"]
 
 
 def test_labels_in_a_second_file_are_matched_by_identifier(read, tmp_path):
