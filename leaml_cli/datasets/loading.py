@@ -9,7 +9,7 @@ from leaml_cli.datasets.download import fetch, on_disk
 from leaml_cli.datasets.files import read_dataset
 from leaml_cli.datasets.generated import generate
 from leaml_cli.datasets.readers.arff_header import xml_beside
-from leaml_cli.datasets.readers.opening import check_file
+from leaml_cli.datasets.readers.opening import check_file, inner_name, parts_of
 from leaml_cli.datasets.registry import REGISTRY, Entry
 from leaml_cli.datasets.spec import PATHS, DataSpec
 from leaml_cli.errors import InputError
@@ -25,10 +25,19 @@ def load(spec: DataSpec | str) -> Dataset:
     if entry.generated:
         data = generate(rows=entry.rows, labels=entry.labels, holds=entry.holds, **entry.generated)
     else:
-        data = read_dataset(registered_files(entry))
+        data = _read_registered(entry)
     # Published distributions are binarised by the literature's rule, whatever else the file has.
     logical = None if data.truth is not None else data.logical
     return replace(data, logical=logical, n_train=entry.n_train, ordered=entry.ordered)
+
+
+def _read_registered(entry: Entry) -> Dataset:
+    spec = registered_files(entry).model_copy(update=entry.reading)
+    if entry.layout == "raters in columns":
+        from leaml_cli.datasets.readers.brighter import read_brighter
+
+        return read_dataset(spec, read_brighter(spec), vetted=True)
+    return read_dataset(spec, vetted=True)
 
 
 def registered_files(entry: Entry) -> DataSpec:
@@ -54,11 +63,18 @@ def input_files(spec: DataSpec) -> dict[str, Path]:
     files = {key: path for key in PATHS if (path := getattr(spec, key))}
     for key, path in list(files.items()):
         check_file(path)
-        if path.suffix.lower() == ".arff" and not spec.xml and (xml := xml_beside(path)):
+        if (
+            inner_name(path).suffix.lower() == ".arff"
+            and not spec.xml
+            and (xml := xml_beside(path))
+        ):
             files[f"{key}.xml"] = xml
     return files
 
 
 def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    found = hashlib.sha256()
+    for part in parts_of(path):
+        with part.open("rb") as file:
+            hashlib.file_digest(file, lambda: found)
+    return found.hexdigest()
