@@ -9,6 +9,7 @@ from typing import Any, Self
 
 from sklearn.pipeline import Pipeline
 
+from leaml_cli.arrays import Inputs
 from leaml_cli.errors import InputError
 from leaml_cli.estimator import Method
 from leaml_cli.models.preparation import Scale, preparation
@@ -41,10 +42,10 @@ class Model:
         """All that decides what the model does with its data."""
         return self.role, self.name, self.source, self.params, self.scale, self.normalise, self.seed
 
-    def pipeline(self) -> Pipeline:
-        """A new, unfitted pipeline. Its predictions are a `Prediction`."""
+    def pipeline(self, X: Inputs) -> Pipeline:
+        """A new, unfitted pipeline for rows like X. Its predictions are a `Prediction`."""
         last = ROLES[self.role](self.cls(**self.params), self.normalise)
-        return Pipeline([*preparation(self.scale), ("method", last)])
+        return Pipeline([*preparation(X, self.scale), ("method", last)])
 
     def memory(self, rows: int, features: int, labels: int) -> int:
         """Roughly the bytes that fitting needs. Of others' code, only a dense X is foreseen."""

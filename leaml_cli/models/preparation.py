@@ -3,7 +3,9 @@
 from typing import Any, Literal, Self
 
 import numpy as np
+from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.preprocessing import (
     FunctionTransformer,
     MaxAbsScaler,
@@ -12,7 +14,7 @@ from sklearn.preprocessing import (
     StandardScaler,
 )
 
-from leaml_cli.arrays import Matrix
+from leaml_cli.arrays import Inputs, Matrix, WithText
 from leaml_cli.notes import note
 from leaml_cli.numerics.matrices import dense, entries
 
@@ -22,11 +24,30 @@ _SHIFTING = {"zscore": StandardScaler, "minmax": MinMaxScaler}  # zeros do not s
 _SCALERS = _SHIFTING | {"maxabs": MaxAbsScaler, "unit": Normalizer}
 
 
-def preparation(scale: Scale = "none") -> list[tuple[str, Any]]:
-    steps: list[tuple[str, Any]] = [("fill", FillGaps())]
+def preparation(X: Inputs, scale: Scale = "none") -> list[tuple[str, Any]]:
+    """The steps for rows like X. Only the numbers are scaled, and not the text's features."""
+    if isinstance(X, WithText):
+        from leaml_cli.models.text import TextFeatures
+
+        parts: list[tuple[str, Any]] = [
+            (f"text{j}", TextFeatures(j)) for j in range(X.texts.shape[1])
+        ]
+        if X.numbers.shape[1]:
+            steps = [("pick", FunctionTransformer(_numbers)), *preparation(X.numbers, scale)]
+            parts.insert(0, ("numbers", Pipeline(steps)))
+        return [("join", FeatureUnion(parts)), ("compact", FunctionTransformer(_as_array))]
+    steps = [("fill", FillGaps())]
     if scale in _SHIFTING:
         steps.append(("dense", FunctionTransformer(dense)))
     return steps if scale == "none" else [*steps, ("scale", _SCALERS[scale]())]
+
+
+def _numbers(X: WithText) -> Matrix:
+    return X.numbers
+
+
+def _as_array(X: Any) -> Matrix:
+    return sparse.csr_array(X)
 
 
 class FillGaps(TransformerMixin, BaseEstimator):

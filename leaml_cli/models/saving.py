@@ -33,9 +33,10 @@ MODEL_FORMAT = 1
 # The only code that a file may name, beside what skops itself trusts and the user's own modules.
 _TRUSTED = (
     *(f"leaml_cli.{name}." for name in ("classifiers", "learners", "enhancers", "numerics")),
-    *("leaml_cli.models.roles.", "leaml_cli.models.preparation."),
+    *("leaml_cli.models.roles.", "leaml_cli.models.preparation.", "leaml_cli.models.text."),
     *("sklearn.tree._tree.Tree", "scipy.sparse._", "functools.partial", "numpy.dtype"),
 )
+_FACTS = ("label_names", "features", "named", "n_train", "columns", "label_columns", "decimal")
 
 
 class Description(BaseModel):
@@ -52,6 +53,10 @@ class Description(BaseModel):
     features: list[Feature]
     named: bool
     id: str | None
+    columns: list[str]
+    label_columns: list[str]
+    decimal: str | None
+    texts: list[list[str]] | None
     n_train: int | None
 
 
@@ -69,10 +74,11 @@ class SavedModel:
 def save(path: Path, model: Model, spec: DataSpec, data: Dataset, fitted: bytes | None) -> None:
     description = Description(
         **{key: getattr(model, key) for key in ("role", "params", "scale", "seed")},
-        **{key: getattr(data, key) for key in ("label_names", "features", "named", "n_train")},
+        **{key: getattr(data, key) for key in _FACTS},
         method=model.name,
         code=_code(model),
         reading=spec.model_dump(exclude={"name", *PATHS}, exclude_defaults=True),
+        texts=None if data.texts is None else data.texts.tolist(),
         id=data.ids and data.ids.name,
     )
     X = data.X
@@ -104,10 +110,9 @@ def load(path: Path) -> SavedModel:
                 X = sparse.csr_array((X, file["indices"], file["indptr"]), tuple(file["shape"]))
                 X.check_format()
             ids = None if about.id is None else Identifiers(about.id, [])
-            labels = file.get("logical"), file.get("truth")
-            data = Dataset(
-                X, *labels, about.label_names, about.features, about.named, ids, about.n_train
-            )
+            texts = None if about.texts is None else np.array(about.texts, object)
+            facts = {key: getattr(about, key) for key in _FACTS}
+            data = Dataset(X, file.get("logical"), file.get("truth"), ids=ids, texts=texts, **facts)
             return SavedModel(about, data, file["fitted"].tobytes())
     except InputError:
         raise
