@@ -6,7 +6,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from leaml_cli.arrays import Array, Matrix
+from leaml_cli.arrays import Array, Inputs
 from leaml_cli.errors import InputError
 from leaml_cli.evaluation.metrics import DISTRIBUTION_METRICS, METRICS, score
 from leaml_cli.models.model import Model
@@ -18,7 +18,7 @@ from leaml_cli.tasks.splits import Rows, Split
 class Fold(NamedTuple):
     """One split of one data set, with the answers. No method gets this."""
 
-    X: Matrix
+    X: Inputs
     L: Array
     truth: Array | None
     rows: Rows
@@ -36,9 +36,9 @@ class Shown(NamedTuple):
 class Given:
     """All that a method is given."""
 
-    X: Matrix
+    X: Inputs
     y: Array
-    new: Matrix | None = None  # the rows to predict
+    new: Inputs | None = None  # the rows to predict
     truth: Array | None = None  # of the rows of X, to tune by
     rated: dict[int, Array] = field(default_factory=dict)
 
@@ -68,7 +68,7 @@ class Task:
         return Scored(fold.rows.test, fold.truth[fold.rows.test])
 
     def predict(self, model: Model, given: Given) -> Prediction:
-        return model.pipeline().fit(given.X, given.y).predict(given.new)
+        return model.pipeline(given.X).fit(given.X, given.y).predict(given.new)
 
     def tuning_metric(self, use_truth: bool) -> str:
         """The default. It raises an error if the task cannot tune in that way."""

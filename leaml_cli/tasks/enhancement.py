@@ -28,7 +28,7 @@ class Enhancement(Task):
 
     def predict(self, model: Model, given: Given) -> Prediction:
         options = {"method__rated": given.rated} if given.rated else {}
-        return model.pipeline().fit_predict(given.X, given.y, **options)
+        return model.pipeline(given.X).fit_predict(given.X, given.y, **options)
 
     def tuning_metric(self, use_truth: bool) -> str:
         if not use_truth:

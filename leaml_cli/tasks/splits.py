@@ -6,9 +6,15 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from leaml_cli.arrays import Array
+from leaml_cli.datasets.balancing import balanced_parts
+from leaml_cli.datasets.dataset import Dataset
 from leaml_cli.errors import InputError
 
-_OPTIONS = {"paper": set(), "holdout": {"train", "repeats"}, "kfold": {"folds", "repeats"}}
+_OPTIONS = {
+    "paper": set(),
+    "holdout": {"train", "repeats", "stratified"},
+    "kfold": {"folds", "repeats", "stratified"},
+}
 
 
 class Rows(NamedTuple):
@@ -23,6 +29,7 @@ class Split(BaseModel):
     train: Annotated[float, Field(gt=0, lt=1)] = 0.5
     folds: Annotated[int, Field(ge=2)] = 10
     repeats: Annotated[int, Field(ge=1)] = 1
+    stratified: bool = False
 
     @model_validator(mode="after")
     def _options_suit_the_kind(self) -> Self:
@@ -33,34 +40,38 @@ class Split(BaseModel):
 
     @property
     def options(self) -> dict[str, Any]:
-        return self.model_dump(include={"kind", *_OPTIONS[self.kind]})
+        return self.model_dump(
+            include={"kind", *_OPTIONS[self.kind]} - (set() if self.stratified else {"stratified"})
+        )
 
     @property
     def count(self) -> int:
         return self.repeats * (self.folds if self.kind == "kfold" else 1)
 
-    def rows(
-        self, index: int, n: int, seed: int, n_train: int | None = None, ordered: bool = True
-    ) -> Rows:
+    def rows(self, index: int, n: int, seed: int, data: Dataset | None = None) -> Rows:
         """Split number `index` of n rows. Asking for more repeats leaves the first ones alone."""
+        folded = self.kind == "kfold"
+        repeat, fold = divmod(index, self.folds) if folded else (index, 1)
+        rng = np.random.default_rng([seed, repeat])
         if self.kind == "paper":
-            if n_train is None:
+            if data is None or data.n_train is None:
                 raise InputError(
                     "It has no split of its own. Give it a test file, or use a split of kind "
                     "holdout or kfold."
                 )
-            order = np.arange(n) if ordered else np.random.default_rng(seed).permutation(n)
-            train, test = order[:n_train], order[n_train:]
-        elif self.kind == "holdout":
-            order = np.random.default_rng([seed, index]).permutation(n)
-            train, test = map(np.sort, np.split(order, [round(self.train * n)]))
+            order = np.arange(n) if data.ordered else np.random.default_rng(seed).permutation(n)
+            train, test = np.split(order, [data.n_train])
+        elif folded and self.folds > n:
+            raise InputError(f"{n} rows cannot make {self.folds} folds.")
         else:
-            if self.folds > n:
-                raise InputError(f"{n} rows cannot make {self.folds} folds.")
-            repeat, fold = divmod(index, self.folds)
-            order = np.random.default_rng([seed, repeat]).permutation(n)
-            test = np.sort(np.array_split(order, self.folds)[fold])
-            train = np.setdiff1d(order, test)
+            if data and (self.stratified or data.groups is not None):
+                shares = [1 / self.folds] * self.folds if folded else [self.train, 1 - self.train]
+                L = data.logical if self.stratified else None
+                test = np.flatnonzero(balanced_parts(n, L, data.groups, shares, rng) == fold)
+            else:
+                cuts = self.folds if folded else [round(self.train * n)]
+                test = np.sort(np.array_split(rng.permutation(n), cuts)[fold])
+            train = np.setdiff1d(np.arange(n), test)
         if not (len(train) and len(test)):
             raise InputError(
                 f"The split leaves {len(train)} rows to train and {len(test)} to test."
