@@ -10,6 +10,16 @@ def hamming(relevant: NDArray, decided: NDArray) -> float:
     return float(np.mean(relevant != decided))
 
 
+def subset_accuracy(relevant: NDArray, decided: NDArray) -> float:
+    return float((relevant == decided).all(axis=1).mean())
+
+
+def f1(relevant: NDArray, decided: NDArray, axis: int | None = None) -> float:
+    """The mean F1 along an axis, leaving out what has neither a true nor a predicted label."""
+    hits, marks = (relevant & decided).sum(axis), relevant.sum(axis) + decided.sum(axis)
+    return mean_of([2 * np.atleast_1d(hits)[np.atleast_1d(marks) > 0] / np.extract(marks, marks)])
+
+
 def has_both_classes(relevant: NDArray) -> NDArray:
     return np.logical_and(relevant.any(axis=1), ~relevant.all(axis=1))
 

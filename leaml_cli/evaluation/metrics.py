@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal
 
 import numpy as np
@@ -92,6 +92,12 @@ METRICS = {
             "average_precision", "Average precision", _UP, 0.01, *_of_ranks("average_precision")
         ),
         Metric("macro_auc", "Macro AUC", _UP, 0.01, "labels", _macro_auc),
+        Metric("micro_f1", "Micro F1", _UP, 0.01, *_of_decisions(labels.f1)),
+        Metric("macro_f1", "Macro F1", _UP, 0.01, *_of_decisions(partial(labels.f1, axis=0))),
+        Metric("example_f1", "Example F1", _UP, 0.01, *_of_decisions(partial(labels.f1, axis=1))),
+        Metric(
+            "subset_accuracy", "Subset accuracy", _UP, 0.01, *_of_decisions(labels.subset_accuracy)
+        ),
         Metric("seconds", "Time in seconds", _DOWN, 0.1, "cost", bounds=_OPEN),
     )
 }

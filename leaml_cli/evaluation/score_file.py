@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from leaml_cli.datasets.readers.opening import DELIMITERS, check_file, open_text
+from leaml_cli.datasets.readers.opening import DELIMITERS, as_text, check_file, open_bytes
 from leaml_cli.datasets.readers.spelling import is_gap, tidy
 from leaml_cli.errors import InputError
 from leaml_cli.evaluation.metrics import known_metric
@@ -38,10 +38,16 @@ _FIGURE = re.compile(
 Row = tuple[int, Sequence[str]]
 
 
-def read_scores(path: Path, source: str | None = None) -> list[Score]:
-    """The scores in a file; with `source`, only those that its source column credits so."""
+def read_scores(path: Path, source: str | None = None, metric: str | None = None) -> list[Score]:
+    """The scores in a file; with `source`, only those that its source column credits so.
+
+    A file with a row for each data set and a column for each method holds the values of `metric`.
+    """
     check_file(path)
-    with open_text(path, advice="Save it as CSV in UTF-8.") as file:
+    with (
+        open_bytes(path) as (raw, _),
+        as_text(path, raw, advice="Save it as CSV in UTF-8.") as file,
+    ):
         lines = file.readlines()
 
     def rows(delimiter: str) -> Iterator[Row]:
@@ -49,9 +55,31 @@ def read_scores(path: Path, source: str | None = None) -> list[Score]:
 
     try:
         headed = (d for d in DELIMITERS if any(_header(cells) for _, cells in islice(rows(d), 50)))
-        return _scores(rows(next(headed, ",")), str(path), source)
+        if delimiter := next(headed, None):
+            return _scores(rows(delimiter), str(path), source)
+        header = next((line for line in lines if any(d in line for d in DELIMITERS[:-1])), "")
+        widest = max(DELIMITERS[:-1], key=header.count)
+        return _scores(_lengthened(rows(widest), path, metric), str(path))
     except csv.Error as error:
         raise InputError(f"{path} is not a table: {error}.") from None
+
+
+def _lengthened(rows: Iterator[Row], path: Path, metric: str | None) -> Iterator[Row]:
+    """A wide table's cells, each as a row of its own."""
+    filled = [(line, cells) for line, cells in rows if sum(bool(c.strip()) for c in cells) > 1]
+    if not filled or metric is None or {"method", "value"} & set(map(fold, filled[0][1])):
+        raise InputError(
+            f"{path} needs the columns {', '.join(_NEEDED)}. If it has a row for each data set and "
+            "a column for each method instead, name its one metric with --metric."
+        )
+    yield 0, _NEEDED
+    header = filled[0][1]
+    for line, cells in filled[1:]:
+        if any(cell.strip() for cell in cells[len(header) :]):
+            raise InputError(f"{path}, row {line} has more cells than the header.")
+        if not re.fullmatch(r"(?i)(avg|average|mean|total|sum)\W*(rank)?s?", cells[0].strip()):
+            pairs = zip(header[1:], cells[1:], strict=False)
+            yield from ((line, (cells[0], method, metric, value)) for method, value in pairs)
 
 
 def frame_scores(frame: "DataFrame", name: str) -> list[Score]:
@@ -79,11 +107,12 @@ def _scores(rows: Iterable[Row], name: str, source: str | None = None) -> list[S
             spellings.setdefault((column, fold(record[column])), record[column])
             for column in _NEEDED[:3]
         )
-        if (first := seen.setdefault((dataset, method, metric, record["split"]), line)) != line:
+        if (first := seen.get(place := (dataset, method, metric, record["split"]))) is not None:
             raise InputError(
                 f"{name}, rows {first} and {line}: both give {metric} for {method} on {dataset}. "
                 "Remove one, or tell them apart in a column named split."
             )
+        seen[place] = line
         if (figure := _FIGURE.fullmatch(text)) is None:
             raise InputError(f"{name}, row {line}: the value {record['value']!r} is not a number.")
         number = Decimal(figure["number"].replace(",", ".")).scaleb(-2 if figure["percent"] else 0)

@@ -58,10 +58,10 @@ PAPERS = {
 }
 
 
-def scores_of(source: str | Path) -> list[Score]:
+def scores_of(source: str | Path, metric: str | None = None) -> list[Score]:
     """The scores in a file, or those of a shipped paper, by its name."""
     if (path := Path(source)).exists():
-        return read_scores(path)
+        return read_scores(path, metric=metric)
     name = find(str(source).removesuffix(".csv"), (*_FILES, *_OTHER_PAPERS))
     if name is None:
         raise InputError(

@@ -7,11 +7,13 @@ from hypothesis import strategies as st
 from scipy.spatial import distance
 from scipy.special import rel_entr
 from sklearn import metrics as sk
+from sklearn.metrics import accuracy_score, f1_score
 
 from leaml_cli.errors import InputError
 from leaml_cli.evaluation.metrics import (
     METRICS,
     known_metric,
+    score,
     score_classification,
     score_distributions,
 )
@@ -166,3 +168,13 @@ def test_transposed_scoring_exchanges_auc_and_ranking_loss():
     proper, transposed = score_classification(L, S, decisions), conventions.transposed(L, S)
     assert transposed["ranking_loss"] == pytest.approx(1 - proper["macro_auc"])
     assert transposed["macro_auc"] == pytest.approx(1 - proper["ranking_loss"])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_f1_metrics_and_subset_accuracy_agree_with_scikit_learn(seed):
+    L, decided = np.random.default_rng(seed).random((2, 40, 5)) < [0, 0.1, 0.3, 0.3, 0.5]
+    found = score(["micro_f1", "macro_f1", "example_f1", "subset_accuracy"], L, decided, decided)
+    expected = [
+        f1_score(L, decided, average=a, zero_division=np.nan) for a in ("micro", "macro", "samples")
+    ]
+    assert list(found.values()) == pytest.approx([*expected, accuracy_score(L, decided)])
