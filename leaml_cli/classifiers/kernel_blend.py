@@ -1,11 +1,14 @@
 """KernelBlend: a multi-label classifier that needs no tuning."""
 
+from typing import Literal
+
 import numpy as np
 from scipy.special import expit
 
 from leaml_cli.arrays import Array, Matrix
 from leaml_cli.classifiers.base import ProbabilityClassifier
 from leaml_cli.classifiers.blend.boosting import Boosting
+from leaml_cli.classifiers.blend.f1 import f1_thresholds, needs_a_label
 from leaml_cli.classifiers.blend.forest import Forest
 from leaml_cli.classifiers.blend.ridge import Gaussian, KernelRidge, Laplacian
 from leaml_cli.classifiers.blend.stacking import Scores, SharedBlend, Stack
@@ -31,8 +34,10 @@ _SPARSE_KERNELS: _Kernels = (("tfidf", Gaussian(1)), ("levels", Gaussian(0.5)))
 class KernelBlend(ProbabilityClassifier):
     """Kernel ridges, a forest and boosting, blended into probabilities on their held-out scores.
 
-    threshold: the probability at which a label is relevant. By default ½, or more, with a note,
-        if the training rows come in batches and the probabilities do not carry over between them.
+    decide: what the 0/1 decisions aim at. "hamming" is the fewest wrong cells: a probability of ½,
+        or more, with a note, if the training rows come in batches that predict each other poorly.
+        "f1" finds far more of the rare labels, with a threshold for each from its held-out scores.
+    threshold: one probability at which every label is relevant, in place of `decide`.
     trees: the size of the forest.
     exact_rows: the most training rows for which the kernels are exact, n x n matrices.
     landmarks: the sampled rows through which they are approximated past that.
@@ -42,6 +47,7 @@ class KernelBlend(ProbabilityClassifier):
     source = "This project"
     origin = "ours"
 
+    decide: Literal["hamming", "f1"] = "hamming"
     threshold: Fraction | None = None
     trees: Count = 100
     exact_rows: Count = 4000
@@ -65,7 +71,20 @@ class KernelBlend(ProbabilityClassifier):
             prior=(L.sum(axis=0) - L + 0.5) / n,
         )
         self.stack_ = Stack(held_out, L)
-        self.threshold_ = self._threshold(held_out, L) if self.threshold is None else self.threshold
+        self.needs_a_label_ = False
+        if self.threshold is not None:
+            self.threshold_ = self.threshold
+        elif self.decide == "hamming":
+            self.threshold_ = self._threshold(held_out, L)
+        else:
+            self.threshold_ = thresholds = f1_thresholds(P := self.stack_(held_out), L)
+            self.needs_a_label_ = needs_a_label(P, L, thresholds)
+
+    def _thresholds(self, scores: Array) -> float | Array:
+        if not self.needs_a_label_:
+            return self.threshold_
+        bare = ~(scores >= self.threshold_).any(axis=1, keepdims=True)
+        return np.where(bare, scores.max(axis=1, keepdims=True), self.threshold_)
 
     def _threshold(self, held_out: Scores, L: Array) -> float:
         # Only the kernels can leave out whole batches without a refit.

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 from scipy.special import expit
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import f1_score, roc_auc_score
 
 from leaml_cli.classifiers.kernel_blend import KernelBlend
 from leaml_cli.errors import InputError
@@ -134,3 +134,17 @@ def test_a_given_threshold_is_used():
     X, L, _ = table(60)
     model = fit(X, L, threshold=0.2)
     assert np.array_equal(model.predict(X), model.label_scores(X) >= 0.2)
+
+
+def test_deciding_for_f1_leaves_no_row_bare_and_finds_more_labels():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(900, 8))
+    L = np.eye(8)[(X + 2 * rng.normal(size=X.shape)).argmax(axis=1)]
+    fewest, best = (
+        KernelBlend(decide=d).fit(X[:600], L[:600]).predict(X[600:]) for d in ("hamming", "f1")
+    )
+    assert best.any(axis=1).all()
+    assert f1_score(L[600:], best, average="micro") > 1.5 * f1_score(
+        L[600:], fewest, average="micro"
+    )
+    assert np.mean(fewest != L[600:]) < np.mean(best != L[600:])

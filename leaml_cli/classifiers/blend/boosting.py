@@ -9,8 +9,8 @@ from leaml_cli.classifiers.blend.logistic import log_loss
 from leaml_cli.numerics.matrices import dense, squared_norms
 
 _FOLDS = 5
-_MOST_STEPS = 60
-_PATIENCE = 5
+_MOST_STEPS = 150
+_PATIENCE = 15
 _RATE = 0.5
 _LARGEST_SLOPE = 4.0
 
