@@ -146,4 +146,5 @@ def _scaled(logs: Array, row_logs: Array, column_logs: Array) -> Array:
 
 
 def _exp(logs: Array) -> Array:
-    return np.exp(np.maximum(logs, LEAST_EXPONENT, out=logs), out=logs)
+    # No entry exceeds 1, but on very large features rounding can leave its logarithm far above 0.
+    return np.exp(np.clip(logs, LEAST_EXPONENT, 0, out=logs), out=logs)
