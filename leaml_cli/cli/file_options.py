@@ -16,7 +16,7 @@ from leaml_cli.errors import InputError
 if TYPE_CHECKING:
     from leaml_cli.datasets.spec import DataSpec
 
-FILE = click.Path(dir_okay=False, path_type=Path)
+FILE = click.Path(allow_dash=True, path_type=Path)
 
 
 def _names(ctx: click.Context, param: click.Parameter, text: str | None) -> list[str] | int | None:
@@ -40,7 +40,11 @@ def file_options(
     listing: dict[str, Any] = {"metavar": "A,B", "callback": _names}
     return together(
         click.option("-o", "--output", required=True, type=FILE, help=output),
-        click.option("--labels", **listing, help="The label columns, or -3 for the last three."),
+        click.option(
+            "--labels",
+            **listing,
+            help="The label columns, -3 for the last three, or a column of tags.",
+        ),
         click.option(
             "--method", default=default, show_default=True, help="A name, or module:Class."
         ),
@@ -60,10 +64,27 @@ def file_options(
         ),
         click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True),
         click.option("--features", **listing, help="The feature columns.  [default: the others]"),
+        click.option("--text", **listing, help="Columns of free text to make features of."),
         click.option("--ignore", **listing, help="Columns to leave out."),
         click.option("--id", metavar="NAME", help="The identifier column, which the output keeps."),
         click.option(
             "--label-file", "label_path", type=FILE, help="The labels, if in a second file."
+        ),
+        click.option(
+            "--rater", metavar="NAME", help="Each row is this column's rating of the item --id."
+        ),
+        click.option(
+            "--separator", metavar="SIGN", help="What stands between tags: a sign, space or none."
+        ),
+        click.option(
+            "--labels-are",
+            type=click.Choice(["votes", "weights"]),
+            help="Read the labels as counts, or divide each row by its sum.",
+        ),
+        click.option(
+            "--unknown",
+            type=click.Choice(["irrelevant", "drop"]),
+            help="Count unknown labels as 0, or leave out their rows.",
         ),
         click.option("--xml", type=FILE, help="Mulan's list of an ARFF file's labels."),
         click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
@@ -84,6 +105,6 @@ def data_spec(path: Path, reading: dict[str, Any]) -> DataSpec:
 
     given = {key: value for key, value in reading.items() if value is not None}
     try:
-        return DataSpec(name=path.name or "data", path=path, **given)
+        return DataSpec(name=str(path), path=path, **given)
     except ValidationError as error:
         raise InputError(error.errors()[0]["msg"].removeprefix("Value error, ")) from None

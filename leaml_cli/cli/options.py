@@ -90,7 +90,7 @@ class Source:
         from leaml_cli.names import resolve
 
         sources = []
-        for study in self._unshaped():
+        for study in self._unshaped(metrics[0] if len(metrics) == 1 else None):
             wanted = (known_metric(name) or resolve(name, METRICS, "metric") for name in metrics)
             if study.run is None or set(wanted) <= set(study.metrics):
                 return self._shaped(study)
@@ -107,7 +107,7 @@ class Source:
             raise InputError("Name the run to narrow or to quote beside, with --experiment.")
         return [self._shaped(study) for study in sorted(studies, key=lambda study: study.name)]
 
-    def _unshaped(self) -> Iterable[Study]:
+    def _unshaped(self, metric: str | None = None) -> Iterable[Study]:
         from leaml_cli.reporting.study import Study
         from leaml_cli.store.results import find_runs
 
@@ -115,7 +115,7 @@ class Source:
             return map(Study.from_run, find_runs(self.results, self.experiment))
         if self.results or self.experiment:
             raise InputError("--scores reads a file and not a run. To show both, use --quote.")
-        return [reduce(Study.joined, map(Study.from_file, self.scores))]
+        return [reduce(Study.joined, (Study.from_file(file, metric) for file in self.scores))]
 
     def _shaped(self, study: Study) -> Study:
         tell_source(study)

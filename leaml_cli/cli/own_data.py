@@ -69,7 +69,7 @@ def enhance(
     spec = data_spec(data, options)
     check_output(output, [*input_files(spec).values(), *filter(None, [rated])])
     with _telling(), _method("enhancer", data, **choice) as (_, call):
-        dataset = load(spec)
+        dataset = _summarised(data, load(spec))
         known = read_rated(rated, dataset, spec) if rated else {}
         found = call(own_data.enhance, dataset, known, level if intervals else None, contradictions)
     write_rows(output, dataset.ids, dataset.label_names, found.columns)
@@ -126,15 +126,17 @@ def predict(train: Path, new: Path, output: Path, **options: Any) -> None:
     from leaml_cli.experiment import own_data
 
     check_file(new)
+    if train == new == Path("-"):
+        raise InputError("Standard input can be only one of the two files.")
     check_output(output, [train, new])
     with _telling():
         spec, dataset, choice, saved = _training(train, options)
         check_output(output, [] if saved else input_files(spec).values())
-        rows, ids = read_new_rows(new, spec, dataset)
+        rows = _summarised(new, read_new_rows(new, spec, dataset))
         with _method(source=train, **choice) as (_, call):
-            scores, decisions = call(own_data.predict, dataset, rows, saved)
+            scores, decisions = call(own_data.predict, dataset, rows.inputs, saved)
     columns = {"": scores} | ({} if decisions is None else {"_predicted": decisions})
-    write_rows(output, ids, dataset.label_names, columns)
+    write_rows(output, rows.ids, dataset.label_names, columns)
     click.echo(f"Wrote predictions for {len(scores):,} rows to {output}.", err=True)
 
 
@@ -151,7 +153,7 @@ def _training(
     check_file(path)
     if is_data_file(path) and not saving.is_model(path):
         spec = data_spec(path, options)
-        return spec, load(spec), choice | {"role": "classifier"}, None
+        return spec, _summarised(path, load(spec)), choice | {"role": "classifier"}, None
     saved, context = saving.load(path), click.get_current_context()
     reading = {key: options.pop(key) for key in ("sheet", "decimal", "encoding")}
     for option in context.command.params:
@@ -162,6 +164,13 @@ def _training(
             )
     spec = saved.spec.model_copy(update={key: value for key, value in reading.items() if value})
     return spec, saved.data, saved.description.model_dump(include={"role", *_CHOICE}), saved
+
+
+def _summarised(path: Path, data: Dataset) -> Dataset:
+    from leaml_cli.datasets.summary import summarise
+
+    click.echo("\n".join(summarise(str(path), data)), err=True)
+    return data
 
 
 @contextmanager
@@ -187,7 +196,11 @@ def _method(
 
     with closing(ModelMaker(Path(), seed)) as maker:
         model = replace(maker.find(method, role, own=":" in method), scale=scale)
-        model = maker.call(Model.with_params, model, params)
+        # People who label a file want labels on its rows, and not the fewest wrong cells.
+        wants_f1 = (role, model.name) == ("classifier", "KernelBlend") and "threshold" not in params
+        model = maker.call(
+            Model.with_params, model, ({"decide": "f1"} if wants_f1 else {}) | params
+        )
         yield model, call
 
 

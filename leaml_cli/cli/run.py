@@ -91,7 +91,10 @@ def run(
     runner = Runner(plan, results, Resources(jobs, scheduler, memory))
     if dry_run:
         runner.ledger.dry = True
-        _list(runner.ledger.pending(selected, force), len(selected))
+        pending = runner.ledger.pending(selected, force)
+        for line in runner.ledger.summaries():
+            click.echo(line, err=True)
+        _list(pending, len(selected))
         if prune:
             click.echo(runner.ledger.prune(), err=True)
         return

@@ -6,17 +6,18 @@ from pathlib import Path
 
 import numpy as np
 
-from leaml_cli.datasets.binarise import Binariser, binarise
+from leaml_cli.datasets.binarise import Binariser, relabel
 from leaml_cli.datasets.dataset import Dataset
 from leaml_cli.datasets.download import fetch, is_present
 from leaml_cli.datasets.loading import file_digest, input_files, load
 from leaml_cli.datasets.registry import REGISTRY, Entry
 from leaml_cli.datasets.spec import PATHS, DataSpec
+from leaml_cli.datasets.summary import omissions, summarise
 from leaml_cli.errors import InputError, about
 from leaml_cli.experiment.config import Config, ConfigFile
 from leaml_cli.models.source import folder_digest
 from leaml_cli.names import find, resolve
-from leaml_cli.notes import collect_notes
+from leaml_cli.notes import collect_notes, note
 from leaml_cli.numerics.digests import digest, read_only
 from leaml_cli.numerics.matrices import compact
 from leaml_cli.store.manifest import DatasetRecord
@@ -53,19 +54,12 @@ class ListedDataset:
             data = load(self.spec)
             if data.truth is None and (self.config.kind.needs_truth or self.binariser):
                 raise InputError(_NO_TRUTH)
-            L, truth = data.logical, data.truth
-            if truth is not None:
-                L = (
-                    binarise(truth, self.binariser, self.config.seed)
-                    if self.binariser or L is None
-                    else L
-                )
-                truth = truth / truth.sum(axis=1, keepdims=True)
-            assert L is not None
-            data = replace(data, X=compact(data.X), logical=L, truth=truth)
+            notes += omissions(data)
             if self.entry:
                 data = replace(data, n_train=self.entry.n_train, ordered=self.entry.ordered)
-            read_only([data.X, L, truth])
+            summary, data = summarise(self.name, data), self._labelled(data)
+            L = np.asarray(data.logical)
+            read_only([data.X, L, data.truth])
             self.fold(data, 0)  # a split that cannot be made is refused before any work
         folder = f"{self.spec.path.parent}/" if self.spec.path else "\0"
         return data, DatasetRecord(
@@ -75,16 +69,31 @@ class ListedDataset:
             label_names=data.label_names,
             cardinality=L.sum() / len(L),
             distinct_label_sets=len(np.unique(np.packbits(L, axis=1), axis=0)),
+            summary=summary,
             notes=[text.removeprefix(folder) for text in notes],
         )
+
+    def _labelled(self, data: Dataset) -> Dataset:
+        L, truth = data.logical, data.truth
+        if truth is not None and (self.binariser or L is None):
+            L, truth = relabel(data, self.binariser, self.config.seed)
+        data = replace(data, X=compact(data.X), logical=L, truth=truth)
+        if truth is None:
+            return data
+        sums = truth.sum(axis=1, keepdims=True)
+        data = replace(data, truth=truth / np.where(sums > 0, sums, 1))
+        if self.config.kind.needs_truth and not sums.all():
+            note(f"{np.sum(sums == 0):,} rows have no vote to score against, and were left out.")
+            return data.take(np.flatnonzero(sums))
+        return data
 
     def fold(self, data: Dataset, split: int) -> Fold:
         assert data.logical is not None
         config, n = self.config, len(data.logical)
         rows = Rows(np.arange(n), np.arange(n))
         if "split" in config.kind.keys:
-            rows = config.split.rows(split, n, config.seed, data.n_train, data.ordered)
-        return Fold(data.X, data.logical, data.truth, rows, config.seed)
+            rows = config.split.rows(split, n, config.seed, data)
+        return Fold(data.inputs, data.logical, data.truth, rows, config.seed)
 
 
 def list_datasets(file: ConfigFile, use: Mapping[str, Path]) -> list[ListedDataset]:
@@ -112,7 +121,12 @@ def list_datasets(file: ConfigFile, use: Mapping[str, Path]) -> list[ListedDatas
                 files.values() if spec.path or not entry else (f[::2] for f in entry.files)
             )
             reading = digest(
-                folder_digest(), settings, files, entry, spec.model_dump(exclude={"name", *PATHS})
+                folder_digest(),
+                settings,
+                files,
+                entry,
+                spec.name,
+                spec.model_dump(exclude={"name", *PATHS}),
             )
             for rule in config.binarise or (None,):
                 usual = rule is None or (rule.standard and len(config.binarise) == 1)

@@ -33,7 +33,7 @@ def export(file: ConfigFile, output: Path) -> int:
         data = listed.load()[0]
         for split, path in enumerate(paths[listed]):
             given = task.given(fold := listed.fold(data, split), Shown())
-            prepare = Pipeline(preparation()).fit(given.X).transform
+            prepare = Pipeline(preparation(given.X)).fit(given.X).transform
             new = None if given.new is None else dense(prepare(given.new))
             with replacing(path) as stream:
                 savemat(

@@ -30,6 +30,7 @@ class Ledger:
         self.keys: dict[Cell, str] = {}
         self.dry = False  # if so, nothing is written
         self._data: dict[ListedDataset, Dataset] = {}
+        self._folds: dict[tuple[ListedDataset, int], Fold] = {}
         self._contents = {data: self.store.contents(data.key) for data in plan.datasets}
         self._cells: dict[ListedDataset, list[Cell]] = {data: [] for data in plan.datasets}
         for cell in plan.cells:
@@ -84,8 +85,15 @@ class Ledger:
         assert contents
         return data.named(contents.record)
 
+    def summaries(self) -> list[str]:
+        """What was understood of each of the user's own files."""
+        known = (data for data in self.plan.datasets if data.spec.path and self._contents[data])
+        return [line for data in known for line in self.record(data).summary]
+
     def fold(self, cell: Cell) -> Fold:
-        return cell.dataset.fold(self.data(cell.dataset), cell.split)
+        if (place := (cell.dataset, cell.split)) not in self._folds:
+            self._folds[place] = cell.dataset.fold(self.data(cell.dataset), cell.split)
+        return self._folds[place]
 
     def size(self, data: ListedDataset) -> int:
         """A rough measure of the work that it makes."""

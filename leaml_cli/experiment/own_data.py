@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from sklearn.pipeline import Pipeline
 
-from leaml_cli.arrays import Array, Matrix
+from leaml_cli.arrays import Array, Inputs
 from leaml_cli.datasets.binarise import binarise
 from leaml_cli.datasets.dataset import Dataset
 from leaml_cli.errors import InputError
@@ -40,7 +40,9 @@ def enhance(
         model.check_takes_rated()
     y, options = _targets(model, data), {"method__rated": rated} if rated else {}
     with running(model):
-        columns = {"": (pipeline := model.pipeline()).fit_predict(data.X, y, **options).scores}
+        columns = {
+            "": (pipeline := model.pipeline(X := data.inputs)).fit_predict(X, y, **options).scores
+        }
         method = pipeline[-1].estimator
         if level:
             columns["_lower"], columns["_upper"] = method.intervals(level)
@@ -53,16 +55,18 @@ def fit(model: Model, data: Dataset) -> bytes | None:
     return freeze(_fitted(model, data), model)
 
 
-def predict(model: Model, data: Dataset, new: Matrix, saved: SavedModel | None) -> Prediction:
+def predict(model: Model, data: Dataset, new: Inputs, saved: SavedModel | None) -> Prediction:
     pipeline = (saved and thaw(saved, model)) or _fitted(model, data)
     with running(model):
         return pipeline.predict(new)
 
 
 def _fitted(model: Model, data: Dataset) -> Pipeline:
+    if not data.features:
+        raise InputError("No column is a feature, so there is nothing to predict from.")
     y, known = _targets(model, data), slice(data.n_train)  # a file's own test rows never train
     with running(model):
-        return model.pipeline().fit(data.X[known], y[known])
+        return model.pipeline(data.inputs).fit(data.inputs[known], y[known])
 
 
 def _targets(model: Model, data: Dataset) -> Array:

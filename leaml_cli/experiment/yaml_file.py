@@ -73,6 +73,7 @@ def read_yaml(path: Path) -> Document:
         if (root := loader.get_single_node()) is None:
             return Document(path, None, None)
         _check_nodes(root)
+        _keep_names(root)
         return Document(path, loader.construct_document(root), root)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
@@ -122,6 +123,19 @@ def _check_nodes(root: yaml.Node) -> None:
         elif isinstance(node, yaml.MappingNode):
             _check_keys([key for key, _ in node.value])
             pending += [(part, depth + 1) for pair in node.value for part in pair]
+
+
+def _keep_names(root: yaml.Node) -> None:
+    """A data set named 47e812, or a column headed 1.10, keeps that name."""
+    pairs = root.value if isinstance(root, yaml.MappingNode) else []
+    for listed in (value for key, value in pairs if key.value == "datasets"):
+        for entry in listed.value if isinstance(listed, yaml.SequenceNode) else [listed]:
+            for key, value in entry.value if isinstance(entry, yaml.MappingNode) else []:
+                listing = isinstance(value, yaml.SequenceNode)
+                for name in value.value if listing else [value] * (key.value != "labels"):
+                    name.tag = (
+                        f"{_TAG}str" if name.tag in (f"{_TAG}int", f"{_TAG}float") else name.tag
+                    )
 
 
 def _check_keys(keys: list[yaml.Node]) -> None:

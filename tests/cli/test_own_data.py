@@ -72,7 +72,7 @@ def test_the_method_never_sees_the_true_distributions(project):
         label1=binarise(D)[:, 0], label2=binarise(D)[:, 1], label3=binarise(D)[:, 2]
     ).to_csv("both.csv")
     said = project.leaml("enhance", "both.csv", "--labels", "label*", "-o", "out.csv").stderr
-    assert "joy, fear, anger hold the labels' true distributions" in said
+    assert "the labels in another form: joy, fear, anger" in said
     assert_frame_equal(results[0], written().iloc[:, 1:])
 
 
@@ -89,7 +89,7 @@ def test_predict_matches_columns_by_name(project):
     new[["extra", "id", *FEATURES[::-1]]].to_csv("new.csv", index=False)
     project.leaml("predict", "train.csv", "new.csv", *OPTIONS)
     assert list(written()) == ["id", *LABELS, *(f"{name}_predicted" for name in LABELS)]
-    model, rows = KernelBlend().fit(X, L), new[FEATURES].to_numpy()
+    model, rows = KernelBlend(decide="f1").fit(X, L), new[FEATURES].to_numpy()
     expected = np.hstack([model.label_scores(rows), model.predict(rows)])
     assert written().iloc[:, 1:].to_numpy() == pytest.approx(expected)
     new.drop(columns="x2").to_csv("new.csv", index=False)
