@@ -25,6 +25,9 @@ class Entry:
     files: list[RemoteFile] = field(default_factory=list)
     n_train: int | None = None
     ordered: bool = True
+    licence: str = ""
+    reading: dict[str, Any] = field(default_factory=dict)  # options, as for a file of one's own
+    layout: Literal["usual", "raters in columns"] = "usual"
     generated: dict[str, Any] | None = None
 
 

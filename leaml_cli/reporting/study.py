@@ -58,11 +58,11 @@ class Study:
         return cls(manifest.name, source, scores, list(dict.fromkeys(datasets)), methods, run)
 
     @classmethod
-    def from_file(cls, path: str | Path) -> Self:
+    def from_file(cls, path: str | Path, metric: str | None = None) -> Self:
         """A table with the columns dataset, method, metric and value, or a shipped paper's name."""
         from leaml_cli.papers.published import scores_of
 
-        study = cls.from_scores(scores_of(path), Path(path).stem, Path(path).name)
+        study = cls.from_scores(scores_of(path, metric), Path(path).stem, Path(path).name)
         if Path(path).name == "scores.csv" and Path(path).with_name("run.json").is_file():
             records = Run.open(Path(path).parent).manifest.methods
             marks = {m.name: _marks(m) for m in records if m.name in study.methods}

@@ -21,6 +21,7 @@ class DatasetRecord(BaseModel):
     label_names: list[str]
     cardinality: float
     distinct_label_sets: int
+    summary: list[str] = []
     notes: list[str] = []
 
 

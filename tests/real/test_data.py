@@ -8,7 +8,7 @@ from numpy.testing import assert_array_equal
 from leaml_cli.datasets.binarise import binarise
 from leaml_cli.datasets.download import fetch, on_disk
 from leaml_cli.datasets.loading import load
-from leaml_cli.datasets.readers.arff import read_arff
+from leaml_cli.datasets.readers.formats import read_file
 from leaml_cli.datasets.registry import REGISTRY
 from leaml_cli.datasets.spec import DataSpec
 from leaml_cli.numerics.matrices import dense
@@ -41,6 +41,6 @@ def test_sizes_and_label_counts(name):
 def test_arff_values_agree_with_liac_arff(file):
     fetch(name for name in TABLE_1 if file in REGISTRY[name].files)
     path = on_disk(file)
-    table = read_arff(path, DataSpec(path=path))
+    table = read_file(path, DataSpec(path=path))
     theirs = arff.loads(path.read_text(encoding="utf-8"), encode_nominal=True)["data"]
     assert_array_equal(dense(table.values), np.array(theirs, float))

@@ -40,7 +40,7 @@ def _record(entry: Entry) -> dict[str, str | float]:
     record: dict[str, str | float] = {"Data set": entry.name, "Rows": entry.rows}
     if entry.n_train:
         record |= {"Train": entry.n_train, "Test": entry.rows - entry.n_train}
-    record |= {"Features": entry.features, "Labels": entry.labels}
+    record |= {"Features": entry.features or "text", "Labels": entry.labels}
     present = is_present(entry.name)
     if entry.holds == "labels":
         L = load(entry.name).logical if present else None
@@ -49,4 +49,7 @@ def _record(entry: Entry) -> dict[str, str | float]:
         )
         record |= {"Cardinality": count, "Density": count / entry.labels, "Label sets": sets}
     files = "none needed" if entry.generated else "on disk" if present else "missing"
-    return record | {"Files": files, "Credit": entry.credit}
+    return record | {
+        "Files": files,
+        "Credit": "; ".join(filter(None, (entry.credit, entry.licence))),
+    }
