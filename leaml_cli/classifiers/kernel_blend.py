@@ -10,28 +10,16 @@ from leaml_cli.classifiers.base import ProbabilityClassifier
 from leaml_cli.classifiers.blend.boosting import Boosting
 from leaml_cli.classifiers.blend.f1 import f1_thresholds, needs_a_label
 from leaml_cli.classifiers.blend.forest import Forest
-from leaml_cli.classifiers.blend.ridge import Gaussian, KernelRidge, Laplacian
+from leaml_cli.classifiers.blend.members import Blending
 from leaml_cli.classifiers.blend.stacking import Scores, SharedBlend, Stack
 from leaml_cli.classifiers.blend.threshold import cautious_threshold
-from leaml_cli.classifiers.blend.views import Views
-from leaml_cli.errors import InputError
-from leaml_cli.estimator import Count, Fraction, Seed, method
+from leaml_cli.estimator import Fraction, method
 from leaml_cli.notes import note
 from leaml_cli.numerics.matrices import blocks
 
-# Each is the name of one of the Views, and a kernel on it.
-_Kernels = tuple[tuple[str, Gaussian | Laplacian], ...]
-
-_DENSE_KERNELS: _Kernels = (
-    ("levels", Laplacian(3)),
-    ("levels", Gaussian(5)),
-    ("zscores", Gaussian(0.5)),
-)
-_SPARSE_KERNELS: _Kernels = (("tfidf", Gaussian(1)), ("levels", Gaussian(0.5)))
-
 
 @method
-class KernelBlend(ProbabilityClassifier):
+class KernelBlend(ProbabilityClassifier, Blending):
     """Kernel ridges, a forest and boosting, blended into probabilities on their held-out scores.
 
     decide: what the 0/1 decisions aim at. "hamming" is the fewest wrong cells: a probability of ½,
@@ -44,25 +32,12 @@ class KernelBlend(ProbabilityClassifier):
     random_state: seeds the forest and the boosting's folds.
     """
 
-    source = "This project"
-    origin = "ours"
-
     decide: Literal["hamming", "f1"] = "hamming"
     threshold: Fraction | None = None
-    trees: Count = 100
-    exact_rows: Count = 4000
-    landmarks: Count = 2000
-    random_state: Seed = 0
 
     def _fit(self, X: Matrix, L: Array) -> None:
-        if (n := len(L)) < 2:
-            raise InputError("KernelBlend holds rows out, so it needs at least 2, but there is 1.")
-        self.views_ = views = Views(X)
-        self.ridges_ = [
-            (view, KernelRidge(kernel, getattr(views, view)(X), L, self._landmarks(n)))
-            for view, kernel in (_SPARSE_KERNELS if views.is_sparse else _DENSE_KERNELS)
-        ]
-        levels, random = views.levels(X), np.random.default_rng(self.random_state)
+        n, levels = len(L), self._fit_ridges(X, L)["levels"]
+        random = np.random.default_rng(self.random_state)
         self.selectors_ = Forest(levels, L, self.trees, random), Boosting(levels, L, random)
         self.prior_ = (L.sum(axis=0) + 0.5) / (n + 1)
         held_out = Scores(
@@ -102,24 +77,16 @@ class KernelBlend(ProbabilityClassifier):
 
     def _score(self, X: Matrix) -> Array:
         # The widest arrays are a kernel's rows and the blend's terms.
-        width = max(self.ridges_[0][1].centres.shape[0], 15 * len(self.prior_))
+        width = max(self._centres, 15 * len(self.prior_))
         return np.vstack(
             [self._probabilities(X[rows]) for rows in blocks(X.shape[0], width, 2**23)]
         )
 
     def _probabilities(self, X: Matrix) -> Array:
-        levels = self.views_.levels(X)
+        views = self._viewed(X)
         scores = Scores(
-            [ridge(getattr(self.views_, view)(X)) for view, ridge in self.ridges_],
-            [selector(levels) for selector in self.selectors_],
+            [ridge(views[view]) for view, ridge in self.ridges_],
+            [selector(views["levels"]) for selector in self.selectors_],
             prior=np.tile(self.prior_, (X.shape[0], 1)),
         )
         return self.stack_(scores)
-
-    def _landmarks(self, rows: int) -> int | None:
-        return self.landmarks if rows > max(self.exact_rows, self.landmarks) else None
-
-    def memory(self, rows: int, features: int, labels: int) -> int:
-        centres = self._landmarks(rows) or rows
-        kernel = 4 * rows * centres + 24 * centres**2
-        return kernel + 400 * rows * labels + 40 * rows * self.trees + 16 * features * labels

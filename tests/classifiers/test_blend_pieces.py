@@ -10,8 +10,9 @@ from sklearn.linear_model import LogisticRegression, Ridge
 
 from leaml_cli.classifiers.blend.boosting import Boosting
 from leaml_cli.classifiers.blend.forest import Forest
+from leaml_cli.classifiers.blend.kernels import Gaussian, Laplacian
 from leaml_cli.classifiers.blend.logistic import fit_logistic, log_loss
-from leaml_cli.classifiers.blend.ridge import RIDGES, Gaussian, KernelRidge, Laplacian, batches
+from leaml_cli.classifiers.blend.ridge import RIDGES, KernelRidge, batches
 from leaml_cli.classifiers.blend.stacking import Scores, Stack, rivalry, soft_logit
 from leaml_cli.classifiers.blend.threshold import cautious_threshold
 from leaml_cli.classifiers.blend.views import Views
@@ -195,4 +196,6 @@ def test_tfidf_of_words_equals_scikit_learns(random):
     X = sparse.csr_array(coin_flips(random, np.tile(np.linspace(0.05, 0.15, 30), (200, 1))))
     views = Views(X)
     assert views.is_sparse
-    assert dense(views.tfidf(X)) == pytest.approx(dense(TfidfTransformer().fit_transform(X)))
+    assert dense(views.weighted(views.levels(X))) == pytest.approx(
+        dense(TfidfTransformer().fit_transform(X))
+    )

@@ -7,6 +7,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 from leaml_cli.arrays import Array, Matrix
 from leaml_cli.numerics.matrices import dense, for_trees, from_rows
+from leaml_cli.progress import tracked
 
 _BAG_SHARE = 0.63
 _LARGEST_BAG = 4000
@@ -20,17 +21,19 @@ class Forest:
     scores each training row by the trees whose bag lacks it.
     """
 
-    def __init__(self, X: Matrix, Y: Array, trees: int, random: np.random.Generator) -> None:
+    def __init__(
+        self, X: Matrix, Y: Array, trees: int, random: np.random.Generator, leaf: int = 2
+    ) -> None:
         (n, q), X = Y.shape, for_trees(X)
         size = min(int(_BAG_SHARE * n), _LARGEST_BAG)
         self._trees, frequencies, labels = [], [], sparse.csr_array(Y)
         unseen = np.ones((n, trees))
-        for t in range(trees):
+        for t in tracked(range(trees), "Growing the forest"):
             bag = random.choice(n, size, replace=False)
             unseen[bag, t], rows = 0, X[bag]
             targets = Y[bag] if q <= _MIXTURES else labels[bag] @ random.normal(size=(q, _MIXTURES))
             tree = DecisionTreeRegressor(
-                max_features="sqrt", min_samples_leaf=2, random_state=random.integers(2**32)
+                max_features="sqrt", min_samples_leaf=leaf, random_state=random.integers(2**32)
             )
             with config_context(assume_finite=True, skip_parameter_validation=True):
                 self._trees.append(tree.fit(rows, targets).tree_)

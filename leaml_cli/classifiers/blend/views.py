@@ -52,9 +52,9 @@ class Views:
             return stored_like(sparse.hstack([sparse.csr_array(filled), rare]), rare)
         return np.hstack([filled, dense(rare)])
 
-    def tfidf(self, X: Matrix) -> Matrix:
-        """The levels, weighted by their column's rarity, in rows of length 1."""
-        return sparse.csr_array(normalize(self.levels(X) * self._rarity))
+    def weighted(self, levels: Matrix) -> Matrix:
+        """tf-idf: the levels, weighted by their column's rarity, in rows of length 1."""
+        return sparse.csr_array(normalize(levels * self._rarity))
 
     def zscores(self, X: Matrix) -> Array:
         """Standard scores, clipped so that one wild value cannot set a row apart."""
