@@ -30,6 +30,12 @@ def stored_like(rows: Matrix, X: Matrix) -> Matrix:
     return sparse.csr_array(rows).sorted_indices() if sparse.issparse(X) else dense(rows)
 
 
+def with_ones(X: Matrix) -> Matrix:
+    """X and a last column of ones, for an intercept."""
+    parts = [X, np.ones((X.shape[0], 1))]
+    return np.hstack(parts) if isinstance(X, np.ndarray) else sparse.hstack(parts, format="csr")
+
+
 def entries(X: Matrix) -> Array:
     """The stored values of X."""
     return X if isinstance(X, np.ndarray) else X.data

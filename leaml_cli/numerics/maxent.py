@@ -8,7 +8,8 @@ from scipy import linalg, optimize, sparse
 
 from leaml_cli.arrays import Array, Matrix
 from leaml_cli.notes import note
-from leaml_cli.numerics.matrices import dense
+from leaml_cli.numerics.iterative_scaling import IterativeScaling
+from leaml_cli.numerics.matrices import dense, with_ones
 
 Solver = Literal["quasi-newton", "iis"]
 
@@ -44,8 +45,7 @@ def fit_maxent(
     """
     d = U.shape[1]
     if intercept:
-        parts = [U, np.ones((len(G), 1))]
-        U = sparse.hstack(parts, format="csr") if sparse.issparse(U) else np.hstack(parts)
+        U = with_ones(U)
     theta = (_iterative_scaling if solver == "iis" else _quasi_newton)(U, G, gate, ridge)
     return SoftmaxModel(theta[:d], theta[d] if intercept else np.zeros(G.shape[1]))
 
@@ -86,30 +86,13 @@ def _quasi_newton(U: Matrix, G: Array, gate: Array | float, ridge: float) -> Arr
 
 
 def _iterative_scaling(U: Matrix, G: Array, gate: Array | float, ridge: float) -> Array:
-    """Improved iterative scaling (Della Pietra, Della Pietra and Lafferty, 1997)."""
-    U = dense(U)
-    observed = U.T @ (gate * G) / len(U)
-    totals = np.abs(U).sum(axis=1, keepdims=True)
+    scaling, observed = IterativeScaling(U), U.T @ (gate * G) / len(G)
     theta = np.zeros_like(observed)
     for _ in range(_MOST_STEPS):
-        P = gate * _normalised(gate * (U @ theta))[0] / len(U)
+        P = gate * _normalised(gate * (U @ theta))[0] / len(G)
         gaps = observed - ridge * theta
         if np.abs(gaps - U.T @ P).max() < _TOLERANCE:
             return theta
-        theta += [_scaling_step(u, totals, P, gap, ridge) for u, gap in zip(U.T, gaps, strict=True)]
+        theta += scaling.step(P, gaps, ridge)
     note(f"Iterative scaling stopped after {_MOST_STEPS} passes, short of its optimum.")
     return theta
-
-
-def _scaling_step(u: Array, totals: Array, P: Array, target: Array, ridge: float) -> Array:
-    """Each label's δ in Σ_i P_ij u_i exp(δ sign(u_i) totals_i) + ridge δ = target_j, by Newton."""
-    rates = np.sign(u)[:, None] * totals
-    slopes, reach = u * rates[:, 0], 1 / (totals.max() or 1)
-    delta, scaled = np.zeros_like(target), P
-    for _ in range(20):
-        step = (target - u @ scaled - ridge * delta) / (slopes @ scaled + ridge + 1e-300)
-        delta += np.clip(step, -reach, reach)
-        if np.abs(step).max() < 0.01 * reach:
-            break
-        scaled = P * np.exp(rates * delta)
-    return delta
