@@ -9,13 +9,15 @@ from sklearn.utils.validation import check_is_fitted
 from leaml_cli.arrays import Array, Matrix
 from leaml_cli.errors import InputError
 from leaml_cli.estimator import Method
+from leaml_cli.notes import collect_notes
 
 
 class Learner(Method):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to features X (n, d), dense or sparse, and distributions y (n, c)."""
         features, degrees = self._check_training(X, y)
-        self._fit(features, degrees / degrees.sum(axis=1, keepdims=True))
+        with collect_notes() as self.notes_:
+            self._fit(features, degrees / degrees.sum(axis=1, keepdims=True))
         return self
 
     def predict(self, X: ArrayLike) -> Array:
