@@ -23,3 +23,13 @@ class KNN(Learner):
 
     def _predict(self, X: Matrix) -> Array:
         return self.D_[nearest(self.X_, self.k, X)].mean(axis=1)
+
+
+@method
+class AAKNN(KNN):
+    """The mean distribution of the nearest training rows, with the usual five neighbours.
+
+    k: the number of neighbours.
+    """
+
+    k: Count = 5

@@ -37,14 +37,14 @@ class KernelMap:
 
 
 @shared
-def kernel_factor(X: Matrix, rank: int) -> tuple[Array, KernelMap]:
+def kernel_factor(X: Matrix, rank: int, width: float | None = None) -> tuple[Array, KernelMap]:
     """Φ (n, r) with ΦΦᵀ ≈ K and r ≤ `rank`, and the map that gives a new row its row of Φ.
 
     Randomly pivoted Cholesky (Chen, Epperly, Tropp and Webber): landmarks are drawn in proportion
     to what the factor still misses of their rows, so outliers get their own.
     """
     X = compact(X)
-    n, width, random = X.shape[0], mean_distance(X), np.random.default_rng(0)
+    n, width, random = X.shape[0], width or mean_distance(X), np.random.default_rng(0)
     factor = np.empty((min(n, rank), n))
     missed, pivots = np.ones(n), np.empty(0, np.intp)
     while (r := len(pivots)) < len(factor) and missed.sum() > max(_NEGLIGIBLE_TRACE, 1e-7 * n):
