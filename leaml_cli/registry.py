@@ -31,6 +31,12 @@ class Registry(Mapping[str, "type[Method]"]):
     def __len__(self) -> int:
         return len(self.places)
 
+    @property
+    def without_extras(self) -> list[str]:
+        """The names of those that a plain installation can run."""
+        extras = tuple(f"{extra}." for extra in _EXTRAS.values())
+        return [name for name, place in self.places.items() if not place.startswith(extras)]
+
     def attribute(self, name: str) -> Any:
         """The package's `__getattr__`, which lets its classes be imported from it."""
         if name not in self.classes:
