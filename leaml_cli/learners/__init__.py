@@ -6,9 +6,27 @@ LEARNERS = Registry(
     __name__,
     "base:Learner",
     {
+        "Mean": "mean:Mean",
+        "PT-Bayes": "pt_bayes:PTBayes",
+        "PT-SVM": "pt_svm:PTSVM",
+        "AA-kNN": "knn:AAKNN",
+        "AA-BP": "aa_bp:AABP",
+        "SA-IIS": "sa_iis:SAIIS",
+        "SA-BFGS": "sa_bfgs:SABFGS",
+        "LDSVR": "ldsvr:LDSVR",
+        "LDLLC": "ldllc:LDLLC",
+        "LDLSF": "ldlsf:LDLSF",
+        "LDL-SCL": "ldl_scl:LDLSCL",
+        "LDL-LRR": "ldl_lrr:LDLLRR",
+        "LDL-DPA": "ldl_dpa:LDLDPA",
+        "LDL-LDM": "ldl_ldm:LDLLDM",
+        "StructRF": "struct_rf:StructRF",
+        "CPNN": "neural.cpnn:CPNN",
+        "LDLF": "neural.ldlf:LDLF",
+        "KernelBlend": "kernel_blend:KernelBlend",
         "MaxEnt": "maxent:MaxEnt",
         "KNN": "knn:KNN",
     },
 )
-__all__ = list(LEARNERS.classes)
+__all__ = [name for name, place in LEARNERS.classes.items() if not place.startswith("neural.")]
 __getattr__ = LEARNERS.attribute
