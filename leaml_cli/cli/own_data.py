@@ -92,7 +92,7 @@ def _list_contradictions(found: list[Any], data: Dataset) -> None:
 @click.argument("train", type=FILE)
 @file_options("KernelBlend", output="The model file to write.")
 def fit(train: Path, output: Path, **options: Any) -> None:
-    """Train a classifier on a file, and save it for `leaml predict`.
+    """Train on a file, and save the model for `leaml predict`.
 
     The model file holds the training rows too, so that any later leaml can fit it again.
     """
@@ -117,7 +117,8 @@ def predict(train: Path, new: Path, output: Path, **options: Any) -> None:
     """Label the rows of a file.
 
     MODEL is a file that `leaml fit` saved, or else a file to train on now. The output has each
-    label's score, then its 0/1 decision as <label>_predicted.
+    label's score, then its 0/1 decision as <label>_predicted. If the training file holds
+    distributions or votes, the output has a distribution for each row.
     """
     from leaml_cli.datasets.files import read_new_rows
     from leaml_cli.datasets.loading import input_files
@@ -153,7 +154,8 @@ def _training(
     check_file(path)
     if is_data_file(path) and not saving.is_model(path):
         spec = data_spec(path, options)
-        return spec, _summarised(path, load(spec)), choice | {"role": "classifier"}, None
+        data = _summarised(path, load(spec))
+        return spec, data, choice | {"role": _role(choice["method"], data)}, None
     saved, context = saving.load(path), click.get_current_context()
     reading = {key: options.pop(key) for key in ("sheet", "decimal", "encoding")}
     for option in context.command.params:
@@ -164,6 +166,14 @@ def _training(
             )
     spec = saved.spec.model_copy(update={key: value for key, value in reading.items() if value})
     return spec, saved.data, saved.description.model_dump(include={"role", *_CHOICE}), saved
+
+
+def _role(method: str, data: Dataset) -> str:
+    """Distributions and votes train a learner, unless the method can only classify."""
+    from leaml_cli.learners import LEARNERS
+    from leaml_cli.names import find
+
+    return "learner" if data.logical is None and find(method, LEARNERS) else "classifier"
 
 
 def _summarised(path: Path, data: Dataset) -> Dataset:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+import numpy as np
 from sklearn.pipeline import Pipeline
 
 from leaml_cli.arrays import Array, Inputs
@@ -65,8 +66,12 @@ def _fitted(model: Model, data: Dataset) -> Pipeline:
     if not data.features:
         raise InputError("No column is a feature, so there is nothing to predict from.")
     y, known = _targets(model, data), slice(data.n_train)  # a file's own test rows never train
+    rows = np.arange(len(y))[known]
+    if model.role == "learner" and not (voted := y[rows].any(axis=1)).all():
+        note(f"{np.sum(~voted):,} rows have no vote, and were left out of training.")
+        rows = rows[voted]
     with running(model):
-        return model.pipeline(data.inputs).fit(data.inputs[known], y[known])
+        return model.pipeline(data.inputs).fit(data.inputs[rows], y[rows])
 
 
 def _targets(model: Model, data: Dataset) -> Array:
@@ -79,6 +84,9 @@ def _targets(model: Model, data: Dataset) -> Array:
             note("The file's true distributions are not used: the method sees its 0/1 labels.")
         return data.logical.astype(float)
     assert data.truth is not None
+    if model.role == "learner":
+        sums = data.truth.sum(axis=1, keepdims=True)
+        return data.truth / np.where(sums > 0, sums, 1)
     if data.votes is not None and getattr(model.cls, "takes_votes", False):
         return data.votes
     kind = "distributions" if data.votes is None else "counts of votes"
