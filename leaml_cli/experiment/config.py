@@ -28,6 +28,7 @@ from leaml_cli.names import find, fold, resolve, suggest
 from leaml_cli.shipped_files import CONFIGS
 from leaml_cli.tasks import find_task
 from leaml_cli.tasks.base import Task
+from leaml_cli.tasks.degrading import Degrade
 from leaml_cli.tasks.splits import Split
 
 
@@ -119,6 +120,7 @@ class Config(_Section):
     metrics: Annotated[list[MetricName], BeforeValidator(_listed)] = []
     split: Split = Split(kind="holdout", repeats=10)
     binarise: Annotated[list[Binariser], BeforeValidator(_listed)] = []
+    degrade: Degrade | None = None
     rope: dict[MetricName, Rope] = {}
 
     @field_validator("rope", mode="before")
@@ -230,6 +232,7 @@ _SECTIONS: dict[str | int, type[BaseModel]] = {
     "learners": MethodEntry,
     "tune": Tune,
     "split": Split,
+    "degrade": Degrade,
     "binarise": Binariser,
 }
 

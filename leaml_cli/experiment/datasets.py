@@ -93,7 +93,7 @@ class ListedDataset:
         rows = Rows(np.arange(n), np.arange(n))
         if "split" in config.kind.keys:
             rows = config.split.rows(split, n, config.seed, data)
-        return Fold(data.inputs, data.logical, data.truth, rows, config.seed)
+        return Fold(data.inputs, data.logical, data.truth, rows, config.seed, config.degrade)
 
 
 def list_datasets(file: ConfigFile, use: Mapping[str, Path]) -> list[ListedDataset]:

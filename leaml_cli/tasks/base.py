@@ -12,6 +12,7 @@ from leaml_cli.evaluation.metrics import DISTRIBUTION_METRICS, METRICS, score
 from leaml_cli.models.model import Model
 from leaml_cli.models.roles import Normalise, Prediction, as_distributions
 from leaml_cli.models.tuning import Tuning
+from leaml_cli.tasks.degrading import Degrade
 from leaml_cli.tasks.splits import Rows, Split
 
 
@@ -23,6 +24,7 @@ class Fold(NamedTuple):
     truth: Array | None
     rows: Rows
     seed: int
+    degrade: Degrade | None = None
 
 
 class Shown(NamedTuple):

@@ -12,11 +12,12 @@ from leaml_cli.tasks.splits import Rows
 class DistributionLearning(Task):
     """The learners train on the true distributions."""
 
-    name, role, keys = "ldl", "learner", ("learners", "split")
+    name, role, keys = "ldl", "learner", ("learners", "split", "degrade")
 
     def given(self, fold: Fold, shown: Shown) -> Given:
         assert fold.truth is not None
-        return replace(super().given(fold, shown), y=fold.truth[fold.rows.train])
+        D = fold.degrade.apply(fold.truth, fold.seed) if fold.degrade else fold.truth
+        return replace(super().given(fold, shown), y=D[fold.rows.train])
 
 
 class Teaching(Enhancement):
