@@ -50,6 +50,13 @@ run_options = together(
     names_option("--dataset", "datasets", "Only this data set. Repeat for more."),
     names_option("--method", "methods", "Only this method. Repeat for more."),
 )
+alpha_option = click.option(
+    "--alpha",
+    type=click.FloatRange(min=1e-6, max=0.5),
+    default=0.05,
+    show_default=True,
+    help="The significance level.",
+)
 test_options = together(
     click.option(
         "--control",
@@ -61,13 +68,7 @@ test_options = together(
         type=click.FloatRange(min=0),
         help="The largest difference of no practical use.  [default: the config's or the metric's]",
     ),
-    click.option(
-        "--alpha",
-        type=click.FloatRange(min=1e-6, max=0.5),
-        default=0.05,
-        show_default=True,
-        help="The significance level.",
-    ),
+    alpha_option,
 )
 
 
