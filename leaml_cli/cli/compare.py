@@ -34,8 +34,8 @@ def compare(
 ) -> None:
     """Show our values beside the printed ones.
 
-    Each cell of the LEAML and LKLR papers gets a verdict, and each method a summary. For each
-    paper it reads the run that repeats most of it.
+    Each method gets a summary, and each printed value that was run a verdict. For each paper it
+    reads the run that repeats most of it.
     """
     from leaml_cli.evaluation.metrics import known_metric
     from leaml_cli.papers.comparison import Comparison
@@ -50,8 +50,8 @@ def compare(
             "No run here repeats a paper's methods on its data sets. Try `leaml run le` or "
             "`leaml run lklr`, or see the shipped results with --results results/reference."
         )
-    for comparison in comparisons:
-        options.tell_source(Study.from_run(comparison.pairing.run))
+    for run in {c.pairing.run.folder: c.pairing.run for c in comparisons}.values():
+        options.tell_source(Study.from_run(run))
     every = [cell for comparison in comparisons for cell in comparison.cells]
     rows = _picked(datasets, (cell.dataset for cell in every), "data set")
     columns = _picked(methods, (cell.method for cell in every), "method")
@@ -72,7 +72,7 @@ def compare(
         options.show(overviews, form)
     else:
         # One CSV holds one kind of row, and the cells' rows carry the yardstick.
-        options.show(details if form == "csv" else details + overviews, form)
+        options.show(details if form == "csv" else overviews + details, form)
 
 
 def _picked(asked: Iterable[str], known: Iterable[str], kind: str) -> set[str]:

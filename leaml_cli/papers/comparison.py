@@ -21,7 +21,6 @@ class Verdict(StrEnum):
     REPRODUCED = "reproduced"
     DIFFERS = "differs"
     IMPOSSIBLE = "printed value impossible"
-    NOT_RUN = "not run"
     TIME = "another machine"
 
 
@@ -51,16 +50,17 @@ class Comparison:
 
     @cached_property
     def derived(self) -> Derived:
-        return derived_figures(self.pairing)
+        return derived_figures(self.pairing) if self.pairing.paper.in_depth else Derived()
 
     @cached_property
     def cells(self) -> list[Judgement]:
-        """Every printed cell, once for each of our columns that repeats it."""
+        """Every printed cell that was run, once for each of our columns that repeats it."""
         return [
             self._judge(dataset, method, printed)
             for printed in self.pairing.paper.scores
             for dataset in _ours(printed.dataset, self.pairing.datasets)
             for method in _ours(printed.method, self.pairing.methods)
+            if (dataset, method, printed.metric) in self._means
         ]
 
     @cached_property
@@ -76,18 +76,14 @@ class Comparison:
         return audit(self.pairing.paper.scores).violations
 
     def _judge(self, dataset: str, method: str, printed: Score) -> Judgement:
-        ours = self._means.get((dataset, method, printed.metric), math.nan)
+        ours = self._means[dataset, method, printed.metric]
         broken = [f"breaks {v.rule}" for v in self._violations if printed in v.scores]
         timed = METRICS[printed.metric].kind == "cost"
         # Of two cells that cannot both be right, one that we reproduce is not at fault.
         if not timed and miss(ours, printed) <= self.tolerance:
             return Judgement(dataset, method, printed, ours, Verdict.REPRODUCED, None, [])
-        if broken:
-            verdict = Verdict.IMPOSSIBLE
-        elif math.isnan(ours):
-            verdict = Verdict.NOT_RUN
-        else:
-            verdict = Verdict.TIME if timed else Verdict.DIFFERS
+        otherwise = Verdict.TIME if timed else Verdict.DIFFERS
+        verdict = Verdict.IMPOSSIBLE if broken else otherwise
         matches = [
             (float(gap), explanation)
             for explanation in self._alternatives(dataset, method, printed)
@@ -121,4 +117,4 @@ class Comparison:
 
 
 def _ours(printed: str, names: dict[str, str]) -> list[str]:
-    return [name for name, stands_for in names.items() if stands_for == printed] or [printed]
+    return [name for name, stands_for in names.items() if stands_for == printed]

@@ -18,7 +18,7 @@ class Pairing:
     @classmethod
     def of(cls, paper: Paper, run: Run) -> Self:
         manifest = run.manifest
-        if manifest.task != paper.task:
+        if manifest.task != paper.task or "degrade" in manifest.config:
             return cls(paper, run, {}, {})
         printed_datasets = {score.dataset for score in paper.scores}
         printed_methods = {score.method: score.method for score in paper.scores} | {
@@ -34,7 +34,10 @@ class Pairing:
         methods = {
             record.name: printed_methods[record.method]
             for record in manifest.methods
-            if record.method in printed_methods and find(record.name, [record.method])
+            if record.method in printed_methods
+            and find(record.name, [record.method])
+            and record.truth == "unused"
+            and not record.rated
         }
         return cls(paper, run, datasets, methods)
 

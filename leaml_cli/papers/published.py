@@ -12,8 +12,8 @@ from leaml_cli.names import find
 from leaml_cli.shipped_files import DATA
 
 PUBLISHED = DATA / "published"
-_FILES = ("leaml-2023", "lklr-2019", "other-le-papers")
-_OTHER_PAPERS = ("xu-2020", "xu-2021", "zheng-2023")
+_FILES = ("leaml-2023", "lklr-2019", "other-le-papers", "ldl-papers")
+_SHARED_FILES = {"le": "other-le-papers", "ldl": "ldl-papers"}
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Paper:
     name: str
     citation: str
     task: str
-    remark: str
+    remark: str = ""
     # Whether a set that was read from another file is still compared.
     allows_stand_ins: bool = False
     # Our columns that stand beside a printed column of another name.
@@ -31,7 +31,12 @@ class Paper:
 
     @cached_property
     def scores(self) -> list[Score]:
-        return scores_of(PUBLISHED / f"{self.name}.csv")
+        return _shipped(self.name)
+
+    @property
+    def in_depth(self) -> bool:
+        """Whether other ways of scoring are tried, to explain its cells."""
+        return self.name in _FILES
 
 
 PAPERS = {
@@ -54,6 +59,27 @@ PAPERS = {
             allows_stand_ins=True,
             variants={"LKLR-balanced": "LKLR"},
         ),
+        Paper("xu-2020", "Xu, Shu, Liu and Geng, the LEVI paper, ICML 2020, Table 3", "le"),
+        Paper("xu-2021", "Xu, Liu and Geng, Label enhancement, TKDE 2021, Table 3", "le"),
+        Paper("zheng-2023", "Zheng, Zhu and Tang, the LIBLE paper, CVPR 2023, Table 2", "le"),
+        Paper("geng-2016-via-pyldl", "Geng, TKDE 2016, as PyLDL's README reports it", "ldl"),
+        Paper("geng-hou-2015", "Geng and Hou, the LDSVR paper, IJCAI 2015", "ldl"),
+        Paper("shen-2017", "Shen, Zhao, Guo and Yuille, the LDLF paper, NeurIPS 2017", "ldl"),
+        Paper(
+            "jia-2021-scl",
+            "Jia et al., the LDL-SCL paper, TKDE 2021",
+            task="ldl",
+            remark="The paper tunes its parameters for each data set, and we do not.",
+            variants={"LDL-SCL": "Adam-LDL-SCL"},
+        ),
+        Paper(
+            "jia-2023-lrr",
+            "Jia, Shen, Li, Lu and Zhu, the LDL-LRR paper, TKDE 2023",
+            task="ldl",
+            remark="The paper tunes its parameters for each data set, and we do not.",
+        ),
+        Paper("gonzalez-2021-ssg", "González et al., Information Sciences 544, 2021", "ldl"),
+        Paper("gonzalez-2021-df", "González et al., Information Fusion 66, 2021", "ldl"),
     )
 }
 
@@ -62,12 +88,15 @@ def scores_of(source: str | Path, metric: str | None = None) -> list[Score]:
     """The scores in a file, or those of a shipped paper, by its name."""
     if (path := Path(source)).exists():
         return read_scores(path, metric=metric)
-    name = find(str(source).removesuffix(".csv"), (*_FILES, *_OTHER_PAPERS))
-    if name is None:
+    names = dict.fromkeys((*PAPERS, *_FILES))
+    if (name := find(str(source).removesuffix(".csv"), names)) is None:
         raise InputError(
-            f"There is no file {source}. The shipped figures are named "
-            f"{', '.join((*_FILES, *_OTHER_PAPERS))}."
+            f"There is no file {source}. The shipped figures are named {', '.join(names)}."
         )
+    return _shipped(name)
+
+
+def _shipped(name: str) -> list[Score]:
     if name in _FILES:
         return read_scores(PUBLISHED / f"{name}.csv")
-    return read_scores(PUBLISHED / "other-le-papers.csv", source=name)
+    return read_scores(PUBLISHED / f"{_SHARED_FILES[PAPERS[name].task]}.csv", source=name)

@@ -30,7 +30,8 @@ def export(run: Run, folder: Path) -> None:
     for comparison in map(Comparison, pairings([run])):
         if comparison.derived.notes:
             raise InputError(" ".join(comparison.derived.notes))
-        comparison.derived.save(folder)
+        if comparison.pairing.paper.in_depth:
+            comparison.derived.save(folder)
         tables += overview(comparison, comparison.cells)
     for name in ("scores.csv", "run.json"):
         write_text(folder / name, (run.folder / name).read_text(encoding="utf-8"))

@@ -159,7 +159,7 @@ def _examples(study: Study, run: Run, grid: Grid) -> Section:
 def _comparisons(run: Run) -> Iterator[Section]:
     for comparison in map(Comparison, pairings([run])):
         yield Section(
-            "Comparison with the print",
+            f"Comparison with the values that {comparison.pairing.paper.name} prints",
             tables=overview(comparison, comparison.cells),
             folded=[cell_table(comparison, comparison.cells)],
         )

@@ -14,7 +14,7 @@ from leaml_cli.reporting.study import Study
 from leaml_cli.reporting.tables.ranked import heading
 from leaml_cli.reporting.tables.table import Table, listing, number
 
-_JUDGED = (Verdict.REPRODUCED, Verdict.DIFFERS, Verdict.IMPOSSIBLE, Verdict.NOT_RUN)
+_JUDGED = (Verdict.REPRODUCED, Verdict.DIFFERS, Verdict.IMPOSSIBLE)
 _YARDSTICK = (
     "The yardstick uses the truth: kernel ridge from the features and logical labels, trained on "
     "the true distributions of 80% of the rows and scored on the rest, in five folds. It is no "
@@ -68,7 +68,7 @@ def overview(comparison: Comparison, cells: list[Judgement]) -> list[Table]:
 
 def _summary(comparison: Comparison, cells: list[Judgement]) -> Table:
     pairing, manifest = comparison.pairing, comparison.pairing.run.manifest
-    columns = ["Cells", "Reproduced", "Differs", "Impossible", "Not run", "Explained"]
+    columns = ["Cells", "Reproduced", "Differs", "Impossible", "Explained"]
 
     def tally(own: list[Judgement]) -> list[int]:
         verdicts = Counter(cell.verdict for cell in own)
@@ -83,18 +83,18 @@ def _summary(comparison: Comparison, cells: list[Judgement]) -> Table:
         "higher is better), after rounding. Impossible: not reproduced, and one of two printed "
         "values that no distributions can have together. Explained: not reproduced, but within "
         "that tolerance under another convention. Times are not judged.",
-        pairing.paper.remark,
+        *filter(None, [pairing.paper.remark]),
         *(
             f"{ours} stands beside the printed {printed}."
             for ours, printed in (pairing.datasets | pairing.methods).items()
-            if ours != printed
+            if ours != printed and any(ours in (cell.dataset, cell.method) for cell in cells)
         ),
         *_study(comparison)
         .only(methods=[m for m in pairing.methods if m in _study(comparison).methods])
         .legend(),
         *comparison.derived.notes,
     ]
-    if manifest.config.get("split", {"kind": "paper"})["kind"] != "paper":
+    if manifest.task == "mll" and manifest.config["split"]["kind"] != "paper":
         notes.append("This run does not use the paper's split.")
     if pairing.paper.name == "leaml-2023":
         notes.append(_table_11(comparison))
