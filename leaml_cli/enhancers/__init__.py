@@ -17,11 +17,14 @@ ENHANCERS = Registry(
         "LDML-R": "ldml:LDMLR",
         "FCM": "fcm:FCM",
         "KM": "km:KM",
+        "LEVI": "neural.levi:LEVI",
+        "LIBLE": "neural.lible:LIBLE",
+        "ConLE": "neural.conle:ConLE",
         "Uniform": "baselines:Uniform",
         "Softmax": "baselines:Softmax",
         "Share": "baselines:Share",
         "BayesLE": "bayesle:BayesLE",
     },
 )
-__all__ = list(ENHANCERS.classes)
+__all__ = [name for name, place in ENHANCERS.classes.items() if not place.startswith("neural.")]
 __getattr__ = ENHANCERS.attribute

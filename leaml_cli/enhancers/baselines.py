@@ -4,7 +4,7 @@ import numpy as np
 
 from leaml_cli.arrays import Array, Matrix
 from leaml_cli.enhancers.base import Enhancer
-from leaml_cli.estimator import method
+from leaml_cli.estimator import NonNegative, method
 from leaml_cli.numerics.distributions import normalise, softmax
 
 
@@ -20,12 +20,17 @@ class Uniform(Enhancer):
 
 @method
 class Softmax(Enhancer):
-    """The softmax of the logical labels."""
+    """The softmax of the 0/1 labels.
+
+    sharpness: what they are multiplied by first.
+    """
 
     origin = "baseline"
 
+    sharpness: NonNegative = 1.0
+
     def _enhance(self, X: Matrix, L: Array) -> Array:
-        return softmax(L)
+        return softmax(self.sharpness * L)
 
 
 @method

@@ -1,0 +1,1 @@
+"""The enhancers that need PyTorch, which the extra "neural" installs."""
