@@ -25,7 +25,9 @@ def choose_features(
     features, left_out, prose = [], {}, []
     sheet.without([*texts, *sheet.lists]).check_usable()
     ticks = _numeric_ticks(sheet)
-    blank = np.isnan(sheet.values).all(axis=0) if isinstance(sheet.values, np.ndarray) else []
+    blank: Array | list[bool] = (
+        np.isnan(sheet.values).all(axis=0) if isinstance(sheet.values, np.ndarray) else []
+    )
     empty = {sheet.names[j] for j in np.flatnonzero(blank)}
     for name in sheet.names:
         if name in texts:

@@ -39,7 +39,7 @@ class LDLLDM(PenalisedLearner):
             pull = np.empty_like(P)
             for rows, cost in zip(members, costs, strict=True):
                 pull[:, rows] = cost @ P[:, rows]
-            return np.vdot(P, pull), 2 * pull
+            return float(np.vdot(P, pull)), 2 * pull
 
         return Penalties(self.ridge, on_predictions=error)
 

@@ -26,7 +26,7 @@ class Penalties(NamedTuple):
 def objective(X: Matrix, D: Array, penalties: Penalties) -> Penalty:
     """The summed KL divergence plus the penalties, as a function of the flattened weights."""
     D = np.ascontiguousarray(D.T)
-    entropy = -np.vdot(D, np.log(np.where(D > 0, D, 1)))
+    entropy = -float(np.vdot(D, np.log(np.where(D > 0, D, 1))))
 
     def loss(flat: Array) -> tuple[float, Array]:
         W = flat.reshape(len(D), -1)

@@ -138,7 +138,7 @@ def _data_rows(source: str, frame: pd.DataFrame, header: list[str] | None, decim
         return kept
     first = frame.iloc[kept.argmax()].dropna().tolist()
     if header and all(isinstance(cell, str) and _UNIT.fullmatch(cell) for cell in first):
-        note(f"{source}: row {frame.index[kept.argmax()]} holds only units, and was left out.")
+        note(f"{source}: row {frame.index[int(kept.argmax())]} holds only units, and was left out.")
         kept[kept.argmax()] = False
     prose = {j for j in texts if is_prose(frame[j][filled > 1].dropna()[:200].astype(str), 1.5)}
     for row in np.flatnonzero((filled == 1) & (np.median(filled[kept]) > 2)).tolist():

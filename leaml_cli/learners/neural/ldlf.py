@@ -38,6 +38,7 @@ class LDLF(Learner, Neural):
     batch: Count = 128
 
     def _fit(self, X: Matrix, D: Array) -> None:
+        self.leaves_: Tensor
         (n, c), leaves = D.shape, 2 ** (self.depth - 1)
 
         def loss(x: Tensor, d: Tensor) -> Tensor:
