@@ -4,20 +4,23 @@ BIN := $(VENV)/bin
 # A file to stand in for the image set where that cannot be downloaded.
 IMAGE ?=
 
-.PHONY: run test test-real test-floors lint fetch reference bench
+.PHONY: run test test-real test-neural test-floors lint fetch reference bench
 
 run: $(VENV)/.installed
 	$(BIN)/leaml run configs/quick.yaml
 	$(BIN)/leaml table --experiment quick --metric cheb
 
-test test-real test-floors: export OMP_NUM_THREADS = 1
-test test-real test-floors: export OPENBLAS_NUM_THREADS = 1
+test test-real test-neural test-floors: export OMP_NUM_THREADS = 1
+test test-real test-neural test-floors: export OPENBLAS_NUM_THREADS = 1
 
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest -n auto --maxprocesses 4
 
 test-real: $(VENV)/.installed-dev
-	$(BIN)/pytest -n auto --maxprocesses 4 -m real
+	$(BIN)/pytest -n auto --maxprocesses 4 -m 'real and not neural'
+
+test-neural: $(VENV)/.installed-neural
+	$(BIN)/pytest -n auto --maxprocesses 4 -m neural
 
 test-floors: .venv-floors/.installed
 	.venv-floors/bin/pytest -n auto --maxprocesses 4
@@ -30,12 +33,12 @@ lint: $(VENV)/.installed-dev
 fetch: $(VENV)/.installed
 	$(BIN)/leaml fetch
 
-reference: $(VENV)/.installed
+reference: $(VENV)/.installed-neural
 	$(BIN)/leaml run configs/mll.yaml $(if $(IMAGE),--use image=$(IMAGE))
-	$(BIN)/leaml run configs/le.yaml
-	$(BIN)/python -m leaml_cli.reporting.reference results/le results/mll
+	for name in le natural learners le-later; do $(BIN)/leaml run $$name || exit; done
+	$(BIN)/python -m leaml_cli.reporting.reference $(addprefix results/,le mll natural learners le-later)
 
-bench: $(VENV)/.installed .venv-peers/.installed
+bench: $(VENV)/.installed-neural .venv-peers/.installed
 	$(BIN)/python -m benchmarks --peers .venv-peers/bin/python $(if $(IMAGE),--image $(IMAGE)) $(SUITES)
 
 $(VENV)/.installed: pyproject.toml
@@ -45,6 +48,10 @@ $(VENV)/.installed: pyproject.toml
 
 $(VENV)/.installed-dev: $(VENV)/.installed
 	$(BIN)/pip install --quiet --editable '.[test,lint]'
+	touch $@
+
+$(VENV)/.installed-neural: $(VENV)/.installed-dev
+	$(BIN)/pip install --quiet torch==2.13.0
 	touch $@
 
 # Each "name>=x.y" of pyproject.toml becomes "name==x.y.*".

@@ -20,7 +20,7 @@ X, L = labelled()
 READINGS = [LEAML(eigenvectors=name) for name in ("dominant", "smallest", "regression")]
 
 
-@pytest.fixture(params=ENHANCERS)
+@pytest.fixture(params=ENHANCERS.without_extras)
 def enhancer(request):
     return ENHANCERS[request.param]()
 

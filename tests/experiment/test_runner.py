@@ -155,7 +155,9 @@ def test_a_control_groups_limit_is_seen(tmp_path, monkeypatch, groups, limit):
     assert memory.available_memory() == 12345
 
 
-@pytest.mark.parametrize("cls", [*ENHANCERS.values(), *CLASSIFIERS.values()], ids=repr)
+@pytest.mark.parametrize(
+    "cls", [*map(ENHANCERS.get, ENHANCERS.without_extras), *CLASSIFIERS.values()], ids=repr
+)
 def test_memory_estimates_hold_the_measured_use(cls):
     features, labels = labelled(1000, 30, 6)
     cls().fit(features[:80], labels[:80])  # its imports are not counted
