@@ -7,6 +7,20 @@ from contextvars import ContextVar
 _collectors: ContextVar[tuple[list[str], ...]] = ContextVar("collectors", default=())
 
 
+class Detail(str):
+    """A note that a user cannot act on. It is kept with the result, and not printed."""
+
+    __slots__ = ()
+
+
+def detail(text: str) -> None:
+    note(Detail(text))
+
+
+def for_the_user(notes: list[str]) -> list[str]:
+    return [text for text in notes if not isinstance(text, Detail)]
+
+
 def note(text: str) -> None:
     """Hand a full sentence to everyone who is collecting."""
     for notes in _collectors.get():

@@ -15,7 +15,7 @@ from click.core import ParameterSource
 from leaml_cli.cli.file_options import FILE, data_spec, file_options
 from leaml_cli.cli.progress import showing_progress
 from leaml_cli.errors import InputError, about
-from leaml_cli.notes import collect_notes, note
+from leaml_cli.notes import collect_notes, for_the_user, note
 
 if TYPE_CHECKING:
     from leaml_cli.datasets.dataset import Dataset
@@ -218,5 +218,5 @@ def _method(
 def _telling() -> Iterator[None]:
     with collect_notes() as notes:
         yield
-    for text in notes:
+    for text in for_the_user(notes):
         click.echo(f"Note: {text}", err=True)

@@ -36,7 +36,7 @@ from leaml_cli.enhancers.bayes.ticks import usual_count
 from leaml_cli.enhancers.bayes.votes import read_votes
 from leaml_cli.errors import InputError
 from leaml_cli.estimator import Seed, method
-from leaml_cli.notes import collect_notes, note
+from leaml_cli.notes import collect_notes, detail, note
 
 # An estimate is a mean, and so is less peaked than the truth by about this factor.
 _EXPLAINED = 0.8
@@ -87,7 +87,7 @@ class BayesLE(Enhancer):
         """Gather `evidence_`, and give the settings that hold without rated rows."""
         expectation, regression = expect(X, L)
         if len(L) > LEARNING_ROWS:
-            note(f"BayesLE learns from {LEARNING_ROWS:,} sampled rows, and applies that to all.")
+            detail(f"BayesLE learns from {LEARNING_ROWS:,} sampled rows, and applies that to all.")
         usual, belief, exact = usual_count(L), belief_before(self.scale), None
         self.root_errors_ = np.zeros(())
         if L.max() > 1:

@@ -5,7 +5,7 @@ import numpy as np
 from leaml_cli.arrays import Array, Matrix
 from leaml_cli.enhancers.base import Enhancer
 from leaml_cli.estimator import Count, Seed, method
-from leaml_cli.notes import note
+from leaml_cli.notes import detail
 from leaml_cli.numerics.distributions import normalise, softmax
 from leaml_cli.numerics.matrices import compact, squared_norms
 
@@ -54,5 +54,5 @@ def fuzzy_c_means(X: Matrix, m: Array) -> Array:
         previous, m = m, normalise(1 / np.maximum(squares, 1e-100))
         if np.abs(m - previous).max() < _TOLERANCE:
             return m
-    note(f"Fuzzy c-means stopped after {_MOST_ROUNDS} rounds, before it had settled.")
+    detail(f"Fuzzy c-means stopped after {_MOST_ROUNDS} rounds, before it had settled.")
     return m

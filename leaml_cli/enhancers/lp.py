@@ -11,7 +11,7 @@ from scipy.sparse.linalg import LinearOperator, gmres
 from leaml_cli.arrays import Array, Matrix
 from leaml_cli.enhancers.base import Enhancer
 from leaml_cli.estimator import Positive, method
-from leaml_cli.notes import note
+from leaml_cli.notes import detail, note
 from leaml_cli.numerics.distances import Distances, paired_distances
 from leaml_cli.numerics.distributions import normalise, softmax
 from leaml_cli.numerics.kernels import LEAST_EXPONENT
@@ -96,7 +96,7 @@ def transitions(X: Matrix) -> Array:
 @shared
 def sampled_transitions(X: Matrix) -> SampledTransitions:
     """An estimate of `transitions(X)` whose size is linear in the rows."""
-    note(
+    detail(
         f"The graph is approximate: exact for each row's {_NEAR_ROWS} nearest rows, with "
         f"{_SAMPLED_ROWS:,} sampled rows standing for the rest."
     )

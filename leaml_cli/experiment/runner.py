@@ -18,6 +18,7 @@ from leaml_cli.experiment.worker import WorkerDiedError
 from leaml_cli.experiment.workers import Cluster, Local
 from leaml_cli.memory import available_memory, too_large
 from leaml_cli.models.model import Model
+from leaml_cli.notes import for_the_user
 from leaml_cli.progress import report
 from leaml_cli.store.manifest import Failure, Manifest
 
@@ -181,7 +182,7 @@ class Runner:
         self._queue += waiting
         self.outcome.fitted += len(served)
         name, method = cell.dataset.name, cell.column.record.name
-        self.outcome.notes += [(name, method, text) for text in summary.notes if served]
+        self.outcome.notes += [(name, method, text) for text in for_the_user(output.notes)]
         if cell.split == 0:  # the other splits would say the same with other counts
             where = " That is in the first split." if self.plan.file.config.splits > 1 else ""
             self.outcome.notes += [(name, "", text + where) for text in summary.metric_notes]

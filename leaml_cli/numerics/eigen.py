@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import reverse_cuthill_mckee
 from scipy.sparse.linalg import eigsh, splu
 
 from leaml_cli.arrays import Array
-from leaml_cli.notes import note
+from leaml_cli.notes import detail, note
 from leaml_cli.numerics.matrices import DENSE_ROWS
 from leaml_cli.numerics.sharing import shared
 from leaml_cli.numerics.weights import ReconstructionCost
@@ -107,7 +107,7 @@ def _lobpcg(
         if error < _TOLERANCE:
             break
     else:
-        note(f"The eigenvectors are approximate: their relative residual is {error:.0e}.")
+        detail(f"The eigenvectors are approximate: their relative residual is {error:.0e}.")
     return values[:width], vectors
 
 

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from leaml_cli.arrays import Array, Matrix
-from leaml_cli.notes import note
+from leaml_cli.notes import detail
 from leaml_cli.numerics.distances import Distances
 from leaml_cli.numerics.matrices import DENSE_ROWS, blocks, compact, sample_rows
 from leaml_cli.numerics.sharing import shared
@@ -18,7 +18,7 @@ LEAST_EXPONENT = -60.0
 def mean_distance(X: Matrix) -> float:
     """The mean Euclidean distance over pairs of rows, or 1 if all rows are the same."""
     if X.shape[0] > DENSE_ROWS:
-        note(f"The kernel's width is the mean distance among {_WIDTH_SAMPLE:,} sampled rows.")
+        detail(f"The kernel's width is the mean distance among {_WIDTH_SAMPLE:,} sampled rows.")
         X = X[sample_rows(X.shape[0], _WIDTH_SAMPLE)]
     X = compact(X)
     n, distances, total = X.shape[0], Distances(X), 0.0

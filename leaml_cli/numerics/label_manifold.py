@@ -3,7 +3,7 @@
 import numpy as np
 
 from leaml_cli.arrays import Array, Matrix
-from leaml_cli.notes import note
+from leaml_cli.notes import detail
 from leaml_cli.numerics.matrices import DENSE_ROWS
 from leaml_cli.numerics.weights import ReconstructionCost
 
@@ -58,7 +58,7 @@ def label_manifold(
             labels, mu, ahead, low, high, age, goal = (
                 a.compress(going, axis=-1) for a in (labels, mu, ahead, low, high, age, goal)
             )
-    note(f"The label manifold is approximate: its solver stopped after {most_steps:,} steps.")
+    detail(f"The label manifold is approximate: its solver stopped after {most_steps:,} steps.")
     return result
 
 

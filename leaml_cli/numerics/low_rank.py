@@ -6,7 +6,7 @@ import numpy as np
 from scipy import linalg
 
 from leaml_cli.arrays import Array, Matrix
-from leaml_cli.notes import note
+from leaml_cli.notes import detail
 from leaml_cli.numerics.kernels import mean_distance, rbf_kernel
 from leaml_cli.numerics.matrices import DENSE_ROWS, compact, squared_norms
 from leaml_cli.numerics.sharing import shared
@@ -60,7 +60,7 @@ def kernel_factor(X: Matrix, rank: int, width: float | None = None) -> tuple[Arr
         missed[drawn] = 0
         pivots = np.append(pivots, drawn[order])
     if r == rank and missed.sum() > _NEGLIGIBLE_TRACE:
-        note(f"The kernel is approximated at rank {r:,}, missing {missed.mean():.1e} of its trace.")
+        detail(f"The kernel is approximated at rank {r:,}, less {missed.mean():.1e} of its trace.")
     return factor[:r].T, KernelMap(X[pivots], width, factor[:r, pivots].T)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import linalg, optimize, sparse
 
 from leaml_cli.arrays import Array, Matrix
-from leaml_cli.notes import note
+from leaml_cli.notes import detail
 from leaml_cli.numerics.iterative_scaling import IterativeScaling
 from leaml_cli.numerics.matrices import dense, with_ones
 
@@ -81,7 +81,7 @@ def _quasi_newton(U: Matrix, G: Array, gate: Array | float, ridge: float) -> Arr
     options = {"maxiter": _MOST_STEPS, "ftol": 1e-12, "gtol": _TOLERANCE}
     found = optimize.minimize(loss, np.zeros(d * c), jac=True, method="L-BFGS-B", options=options)
     if found.nit >= _MOST_STEPS:
-        note(f"The maximum-entropy fit stopped after {_MOST_STEPS} steps, short of its optimum.")
+        detail(f"The maximum-entropy fit stopped after {_MOST_STEPS} steps, short of its optimum.")
     return T @ found.x.reshape(d, c)
 
 
@@ -94,5 +94,5 @@ def _iterative_scaling(U: Matrix, G: Array, gate: Array | float, ridge: float) -
         if np.abs(gaps - U.T @ P).max() < _TOLERANCE:
             return theta
         theta += scaling.step(P, gaps, ridge)
-    note(f"Iterative scaling stopped after {_MOST_STEPS} passes, short of its optimum.")
+    detail(f"Iterative scaling stopped after {_MOST_STEPS} passes, short of its optimum.")
     return theta

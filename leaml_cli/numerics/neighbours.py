@@ -5,7 +5,7 @@ from scipy import sparse
 
 from leaml_cli.arrays import Array, Matrix
 from leaml_cli.errors import InputError
-from leaml_cli.notes import note
+from leaml_cli.notes import detail
 from leaml_cli.numerics.distances import Distances, paired_distances
 from leaml_cli.numerics.matrices import (
     blocks,
@@ -113,7 +113,7 @@ def _search_cells(X: Matrix, k: int, queries: Matrix) -> tuple[Array, Array]:
     indices[short], squares[short] = _search(X, k, queries[short])
     checked = sample_rows(m, 500)
     recall = np.mean(squares[checked] <= _search(X, k, queries[checked])[1][:, -1:])
-    note(f"Neighbours are approximate: in a sample of rows, {recall:.0%} are among the nearest.")
+    detail(f"Neighbours are approximate: in a sample of rows, {recall:.0%} are among the nearest.")
     return indices, squares
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import linalg, sparse
 
 from leaml_cli.arrays import Array, Matrix
-from leaml_cli.notes import note
+from leaml_cli.notes import detail
 from leaml_cli.numerics.local_grams import local_grams
 from leaml_cli.numerics.matrices import compact, dense, from_rows, squared_norms
 from leaml_cli.numerics.neighbours import nearest
@@ -27,7 +27,7 @@ def sparse_weights(X: Matrix, share: float, candidates: int | None = None) -> Ma
     n = X.shape[0]
     if candidates is None or candidates >= n - 1:
         return _among_all(X, share)
-    note(f"Each row is rebuilt from its {candidates} nearest rows, not from all {n - 1:,}.")
+    detail(f"Each row is rebuilt from its {candidates} nearest rows, not from all {n - 1:,}.")
     patches = np.column_stack([np.arange(n), nearest(X, candidates)])
     weights = np.empty((n, candidates))
     for rows, grams in local_grams(X, patches, sparse.csr_array(X.shape), budget=2**20):

@@ -9,7 +9,7 @@ from scipy.linalg.blas import strmm
 
 from leaml_cli.arrays import Array, Matrix
 from leaml_cli.classifiers.blend.kernels import Kernel
-from leaml_cli.notes import note
+from leaml_cli.notes import detail
 from leaml_cli.numerics.matrices import blocks, sample_rows, squared_norms
 
 RIDGES = np.logspace(-2, 3, 11, dtype=np.float32)
@@ -71,7 +71,7 @@ class KernelRidge:
 
     def _through_landmarks(self, among: Array, X: Matrix, Y: Array) -> _Fit:
         n, m = X.shape[0], len(among)
-        note(f"The kernels are approximated through {m:,} sampled rows.")
+        detail(f"The kernels are approximated through {m:,} sampled rows.")
         whitening = _inverse_root(among, _LANDMARK_JITTER).astype(np.float32)
         K = np.empty((n, m), np.float32)
         for rows in blocks(n, m, 2**23):
