@@ -1,5 +1,6 @@
 """Matching the names that users type."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -36,3 +37,15 @@ def resolve(name: str, known: Iterable[str], kind: str) -> str:
     if (found := find(name, known)) is None:
         raise InputError(f"Unknown {kind} {name!r}. {suggest(name, known)}")
     return found
+
+
+def resolve_all(asked: Iterable[str], known: Iterable[str], kind: str) -> list[str]:
+    """The known spellings, each once. "LP,ML" is two names, unless it is a known one."""
+    known, found = dict.fromkeys(known), []
+    for text in asked:
+        if text in known or find(text, known):
+            found.append(text if text in known else resolve(text, known, kind))
+        else:
+            parts = re.split(r",(?![^(]*\))", text)  # but not inside "LP (a=1, b=2)"
+            found += [resolve(part.strip(), known, kind) for part in parts]
+    return list(dict.fromkeys(found))

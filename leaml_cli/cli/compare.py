@@ -7,7 +7,7 @@ import click
 
 from leaml_cli.cli import options
 from leaml_cli.errors import InputError
-from leaml_cli.names import resolve
+from leaml_cli.names import resolve_all
 
 
 @click.command()
@@ -77,4 +77,4 @@ def compare(
 
 def _picked(asked: Iterable[str], known: Iterable[str], kind: str) -> set[str]:
     names = dict.fromkeys(known)
-    return {resolve(name, names, kind) for name in asked} or set(names)
+    return set(resolve_all(asked, names, kind) or names)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import shutil
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields
 from functools import reduce, wraps
@@ -32,6 +34,13 @@ def names_option(flag: str, target: str, help: str) -> Callable[[Command], Comma
     return click.option(flag, target, multiple=True, metavar="NAME", help=help)
 
 
+def _metrics(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> tuple[str, ...]:
+    from leaml_cli.evaluation.metrics import known_metric
+
+    parts = [part for text in given for part in text.split(",")]
+    return tuple(parts) if all(map(known_metric, parts)) else given
+
+
 format_option = click.option(
     "--format",
     "form",
@@ -39,7 +48,14 @@ format_option = click.option(
     default="text",
     show_default=True,
 )
-metrics_option = names_option("--metric", "metrics", "Only this metric. Repeat for more.")
+metrics_option = click.option(
+    "--metric",
+    "metrics",
+    multiple=True,
+    metavar="A,B",
+    callback=_metrics,
+    help="Only these metrics.",
+)
 run_options = together(
     click.option(
         "--results",
@@ -47,8 +63,8 @@ run_options = together(
         help="The folder of runs.  [default: results, or else the shipped reference results]",
     ),
     click.option("--experiment", metavar="NAME", help="The run to read."),
-    names_option("--dataset", "datasets", "Only this data set. Repeat for more."),
-    names_option("--method", "methods", "Only this method. Repeat for more."),
+    names_option("--dataset", "datasets", "Only these data sets: A,B."),
+    names_option("--method", "methods", "Only these methods: A,B."),
 )
 alpha_option = click.option(
     "--alpha",
@@ -159,14 +175,20 @@ def source_options(command: Command) -> Command:
 
 def tell_source(study: Study) -> None:
     where = f" in {study.run.folder}" if study.run and not study.run.shipped else ""
-    click.echo(f"Source: {study.source}{where}.", err=True)
+    text = f"Source: {study.source}{where}."
+    click.echo(click.wrap_text(text, width) if (width := terminal_width()) else text, err=True)
+
+
+def terminal_width() -> int | None:
+    """None where the output is piped, and lines may be of any length."""
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else None
 
 
 def show(tables: Sequence[Table], form: str) -> None:
     """Print the tables. CSV has no place for notes, so they go to standard error."""
     from leaml_cli.reporting.tables.formats import render
 
-    click.echo(render(tables, form), nl=False)
+    click.echo(render(tables, form, terminal_width()), nl=False)
     if form == "csv":
         for note in dict.fromkeys(note for table in tables for note in table.notes):
             click.echo(note, err=True)

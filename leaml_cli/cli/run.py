@@ -32,8 +32,10 @@ def _files(ctx: click.Context, param: click.Parameter, pairs: tuple[str, ...]) -
 
 @click.command()
 @click.argument("config")
-@click.option("--dataset", "datasets", multiple=True, metavar="NAME", help="Only this data set.")
-@click.option("--method", "methods", multiple=True, metavar="NAME", help="Only this method.")
+@click.option(
+    "--dataset", "datasets", multiple=True, metavar="NAME", help="Only these data sets: A,B."
+)
+@click.option("--method", "methods", multiple=True, metavar="NAME", help="Only these methods: A,B.")
 @click.option(
     "--use",
     multiple=True,

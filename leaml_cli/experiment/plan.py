@@ -14,7 +14,7 @@ from leaml_cli.experiment.prediction_files import PredictionFiles
 from leaml_cli.models.model import Model
 from leaml_cli.models.source import source_digest
 from leaml_cli.models.tuning import spell
-from leaml_cli.names import resolve
+from leaml_cli.names import resolve, resolve_all
 from leaml_cli.numerics.digests import digest
 
 MAX_CELLS = 200_000
@@ -112,6 +112,6 @@ def _picked(
     """The names asked for. One that is no name itself may be that of a group, such as a sweep."""
     known = dict.fromkeys([*groups, *(g for of in groups.values() for g in of if g)])
     picked: set[str] = set()
-    for name in (resolve(name, known, kind) for name in asked):
+    for name in resolve_all(asked, known, kind):
         picked |= {name} if name in groups else {n for n, of in groups.items() if name in of}
     return picked or set(groups)

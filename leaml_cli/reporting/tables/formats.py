@@ -11,24 +11,33 @@ from tabulate import SEPARATING_LINE, tabulate
 from leaml_cli.names import resolve
 from leaml_cli.output import guard_formula
 from leaml_cli.reporting.tables.latex import latex
-from leaml_cli.reporting.tables.table import Strong, Table
+from leaml_cli.reporting.tables.narrow import narrow_grid, wrapped
+from leaml_cli.reporting.tables.table import Strong, Table, starred
 
 # An underscore inside a word means nothing to Markdown.
 _MARKDOWN = re.compile(r"[\\`*|<>\[\]&$~]|(?<![^\W_])_|_(?![^\W_])")
 
 
-def render(tables: Table | Sequence[Table], form: str = "text") -> str:
-    """One table or several, in the format "text", "markdown", "latex" or "csv"."""
+def render(tables: Table | Sequence[Table], form: str = "text", width: int | None = None) -> str:
+    """One table or several, as "text" that fits `width`, "markdown", "latex" or "csv"."""
     tables = [tables] if isinstance(tables, Table) else tables
-    writers = {"text": _text, "markdown": _markdown, "latex": latex}
+    writers: dict[str, Callable[[Table], str]] = {
+        "text": lambda table: _text(table, width),
+        "markdown": _markdown,
+        "latex": latex,
+    }
     if (form := resolve(form, [*writers, "csv"], "format")) == "csv":
         return _csv(tables)
     return "\n\n".join(map(writers[form], tables)) + "\n"
 
 
-def _text(table: Table) -> str:
-    grid = _grid(table, "simple", lambda cell: f"*{cell}" if isinstance(cell, Strong) else cell)
-    return "\n\n".join(filter(None, (table.caption, grid, "\n".join(table.notes))))
+def _text(table: Table, width: int | None) -> str:
+    grid, caption, notes = _grid(table, "simple", starred), table.caption, table.notes
+    if width:
+        caption, notes = wrapped(caption, width), [wrapped(note, width) for note in notes]
+        if max(map(len, grid.split("\n"))) > width:
+            grid = narrow_grid(table, width)
+    return "\n\n".join(filter(None, (caption, grid, "\n".join(notes))))
 
 
 def _markdown(table: Table) -> str:

@@ -8,7 +8,7 @@ GAP = "–"
 
 
 class Strong(str):
-    """A cell that stands out: bold, or starred in plain text."""
+    """The best of some cells: bold, or starred in plain text."""
 
     __slots__ = ()
 
@@ -29,6 +29,10 @@ class Table:
 
 def strong(text: str, when: bool) -> str:
     return Strong(text) if when else text
+
+
+def starred(cell: str) -> str:
+    return f"*{cell}" if isinstance(cell, Strong) else cell
 
 
 def number(value: float | None, decimals: int = 4) -> str:
