@@ -10,17 +10,30 @@ from typing import TYPE_CHECKING, Literal, Self, get_args
 from leaml_cli.errors import InputError
 from leaml_cli.evaluation.metrics import METRICS, Metric, known_metric
 from leaml_cli.evaluation.scores import Grid, Score
-from leaml_cli.names import find, fold, resolve
-from leaml_cli.reporting.tables.table import listing
+from leaml_cli.names import find, fold, resolve, resolve_all
+from leaml_cli.reporting.tables.table import Table, listing
 from leaml_cli.store.manifest import MethodRecord
 from leaml_cli.store.results import Run
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-Mark = Literal["user", "ours", "reconstruction", "tuned", "trained", "rated", "quoted"]
+Mark = Literal["user", "ours", "reconstruction", "tuned", "trained", "rated", "quoted", "unmatched"]
 
-_SIGNS = {"ours": " (ours)", "reconstruction": "†", "tuned": "‡", "trained": "§", "rated": "¶"}
+# By task, the methods whose results here are far from what their papers print.
+_UNMATCHED = {
+    "le": ("FCM", "ML", "MDLRML", "PLEA", "LDML-R", "LEAML"),
+    "mll": ("LKLR", "ML2", "MLNB"),
+    "ldl": ("PT-Bayes", "PT-SVM", "AA-BP"),
+}
+_SIGNS = {
+    "ours": " (ours)",
+    "reconstruction": "†",
+    "unmatched": "≠",
+    "tuned": "‡",
+    "trained": "§",
+    "rated": "¶",
+}
 _SPELT: dict[Mark, str] = {
     "tuned": " (tuned on the truth)",
     "trained": " (trained on the truth)",
@@ -28,6 +41,7 @@ _SPELT: dict[Mark, str] = {
 }
 _MEANINGS = {
     "reconstruction": "† Reconstructed from an incomplete description",
+    "unmatched": "≠ Known not to reproduce its printed results",
     "tuned": "‡ Parameters chosen by the truth",
     "trained": "§ Trained on the truth, and not ranked",
     "rated": "¶ Shown the truth of a few rows, and scored on the others",
@@ -52,7 +66,7 @@ class Study:
         run = run if isinstance(run, Run) else Run.open(Path(run))
         manifest, scores = run.manifest, run.scores()
         tried = {score.method for score in scores} | {f.method for f in manifest.failures}
-        methods = {m.name: _marks(m) for m in manifest.methods if m.name in tried}
+        methods = {m.name: _marks(m, manifest.task) for m in manifest.methods if m.name in tried}
         datasets = [d.name for d in manifest.datasets] + [f.dataset for f in manifest.failures]
         source = f"{'the shipped reference ' if run.shipped else ''}experiment {manifest.name}"
         return cls(manifest.name, source, scores, list(dict.fromkeys(datasets)), methods, run)
@@ -64,8 +78,8 @@ class Study:
 
         study = cls.from_scores(scores_of(path, metric), Path(path).stem, Path(path).name)
         if Path(path).name == "scores.csv" and Path(path).with_name("run.json").is_file():
-            records = Run.open(Path(path).parent).manifest.methods
-            marks = {m.name: _marks(m) for m in records if m.name in study.methods}
+            made = Run.open(Path(path).parent).manifest
+            marks = {m.name: _marks(m, made.task) for m in made.methods if m.name in study.methods}
             return replace(study, source=str(path), methods={**study.methods, **marks})
         return study
 
@@ -129,10 +143,8 @@ class Study:
 
     def only(self, datasets: Iterable[str] = (), methods: Iterable[str] = ()) -> Self:
         """The named data sets and methods, in that order. Naming none means all."""
-        rows = dict.fromkeys(
-            resolve(n, self.datasets, "data set") for n in datasets or self.datasets
-        )
-        columns = dict.fromkeys(resolve(n, self.methods, "method") for n in methods or self.methods)
+        rows = dict.fromkeys(resolve_all(datasets, self.datasets, "data set") or self.datasets)
+        columns = dict.fromkeys(resolve_all(methods, self.methods, "method") or self.methods)
         scores = [s for s in self.scores if s.dataset in rows and s.method in columns]
         if self.scores and not scores:
             raise InputError(f"Those methods have no score on those data sets in {self.source}.")
@@ -192,13 +204,20 @@ class Study:
             if (marked := [method for method, marks in self.methods.items() if mark in marks])
         ]
 
+    def stamped(self, table: Table) -> Table:
+        """CSV has no caption, so there each row of shipped results says what it is."""
+        if not (self.run and self.run.shipped):
+            return table
+        return replace(table, records=[row | {"source": self.source} for row in table.records])
+
     def sharing_features(self) -> list[str]:
         """The data sets that are known not to be independent."""
         return [name for name in self.datasets if fold(name).startswith("yeast_")]
 
 
-def _marks(record: MethodRecord) -> set[Mark]:
-    found = (record.origin, record.truth, "rated" if record.rated else "")
+def _marks(record: MethodRecord, task: str) -> set[Mark]:
+    found = [record.origin, record.truth, "rated" if record.rated else ""]
+    found += ["unmatched"] * (record.method in _UNMATCHED.get(task, ()))
     return {mark for mark in get_args(Mark) if mark in found}
 
 

@@ -31,7 +31,8 @@ def cell_table(comparison: Comparison, cells: Iterable[Judgement]) -> Table:
         rows.append(
             [
                 *(printed.metric, cell.dataset, _label(comparison, cell.method)),
-                *(number(cell.ours), printed.text, cell.verdict, "; ".join(remarks + cell.remarks)),
+                *(number(cell.ours), printed.text, cell.verdict.removeprefix("printed value ")),
+                "; ".join(remarks + cell.remarks),
             ]
         )
         records.append(
@@ -49,7 +50,7 @@ def cell_table(comparison: Comparison, cells: Iterable[Judgement]) -> Table:
                 "yardstick_using_truth": _yardstick(comparison, cell),
             }
         )
-    return Table(
+    table = Table(
         name=f"{paper.name}-cells",
         caption=f"Our values, from {_study(comparison).source}, beside those of {paper.name}.",
         header=["Metric", "Data set", "Method", "Ours", "Printed", "Verdict", "Explanation"],
@@ -57,13 +58,14 @@ def cell_table(comparison: Comparison, cells: Iterable[Judgement]) -> Table:
         records=records,
         words={0, 1, 2, 5, 6},
     )
+    return _study(comparison).stamped(table)
 
 
 def overview(comparison: Comparison, cells: list[Judgement]) -> list[Table]:
     """The summary by method, and what else there is to say about the paper."""
     cells = [cell for cell in cells if METRICS[cell.printed.metric].kind != "cost"]
     tables = [_summary(comparison, cells), _reach(comparison, cells)]
-    return [table for table in tables if table.rows]
+    return [_study(comparison).stamped(table) for table in tables if table.rows]
 
 
 def _summary(comparison: Comparison, cells: list[Judgement]) -> Table:
@@ -178,7 +180,7 @@ def _is_beyond(comparison: Comparison, cell: Judgement) -> bool:
     return bool(better and miss(value, printed) > comparison.tolerance)
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=16)
 def _study(comparison: Comparison) -> Study:
     return Study.from_run(comparison.pairing.run)
 

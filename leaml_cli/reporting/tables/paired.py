@@ -49,7 +49,8 @@ def with_control(
         *table.footer,
         ["Win/tie/loss", *("/".join(map(str, tallies.get(m, GAP))) for m in methods)],
     ]
-    return replace(table, rows=rows, records=records, footer=footer, notes=[note, *table.notes])
+    notes = [note, *table.notes]
+    return study.stamped(replace(table, rows=rows, records=records, footer=footer, notes=notes))
 
 
 def _heading(study: Study, method: str, control: str) -> str:

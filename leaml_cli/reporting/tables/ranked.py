@@ -36,7 +36,7 @@ def ranked_table(study: Study, metric: str, decimals: int | None = None) -> Tabl
     ]
     records.append({"dataset": "Average rank"} | {f"{names[j]} rank": averages[j] for j in columns})
     shown = f"Mean ± standard deviation over {grid.splits.max()} splits" if spread else "Values"
-    return Table(
+    table = Table(
         name=grid.metric.name,
         caption=f"{heading(grid.metric)}, from {study.source}. {shown}, with ranks in brackets.",
         header=["Data set", *map(study.label, grid.methods)],
@@ -45,6 +45,7 @@ def ranked_table(study: Study, metric: str, decimals: int | None = None) -> Tabl
         records=records,
         notes=[_friedman_note(grid), *gap_notes(grid), *_split_notes(study, grid), *study.legend()],
     )
+    return study.stamped(table)
 
 
 def heading(metric: Metric, short: bool = False) -> str:

@@ -83,7 +83,8 @@ class Significance:
         }
 
     def tables(self) -> list[Table]:
-        return [_friedman(self), _bonferroni_dunn(self), _nemenyi(self), _bayesian(self)]
+        makers = (_friedman, _bonferroni_dunn, _nemenyi, _bayesian)
+        return [self.study.stamped(make(self)) for make in makers]
 
 
 def significance_tables(
@@ -144,7 +145,9 @@ def _bonferroni_dunn(tests: Significance) -> Table:
                 row.append(GAP)
                 continue
             differs = ranks.differ(rank, grid.average_ranks.get(control, rank), cd)
-            row.append(strong(number(rank, 2), differs))
+            mark = " •" if rank > grid.average_ranks.get(control, rank) else " ◦"
+            best = rank == min(grid.average_ranks.values())
+            row.append(strong(number(rank, 2) + mark * differs, best))
             records.append(
                 _record(tests, grid, method) | {"rank": rank, "cd": cd, "differs": differs}
             )
@@ -152,8 +155,8 @@ def _bonferroni_dunn(tests: Significance) -> Table:
     return Table(
         name="bonferroni_dunn",
         caption=(
-            f"Average ranks, from {study.source}. Those marked differ from {control}'s by the "
-            f"Bonferroni-Dunn test at α = {tests.alpha}."
+            f"Average ranks, from {study.source}. • {control} is better than this method, and ◦ "
+            f"worse, by the Bonferroni-Dunn test at α = {tests.alpha}."
         ),
         header=["Method", *(heading(grid.metric, short=True) for grid in tests.grids)],
         rows=rows,
