@@ -12,6 +12,7 @@ from leaml_cli import __version__
 from leaml_cli.evaluation.ranks import ALPHA
 from leaml_cli.names import find, resolve
 from leaml_cli.output import replacing
+from leaml_cli.progress import tracked
 from leaml_cli.reporting.figures.drawing import saved, styled
 from leaml_cli.reporting.sections import Picture, sections
 from leaml_cli.reporting.study import Study
@@ -58,6 +59,7 @@ def write_report(
     control: str | None = None,
     rope: float | None = None,
     alpha: float = ALPHA,
+    style: Path | None = None,
 ) -> Path:
     """Write the report, and give the page's path. `control` applies where a study has it."""
     if control is not None:
@@ -71,10 +73,10 @@ def write_report(
     )
     templates.tests["strong"] = lambda cell: isinstance(cell, Strong)
     files = _Files()
-    with styled():
+    with styled(style):
         chapters = [
             (study, sections(study, control and find(control, study.methods), rope, alpha))
-            for study in studies
+            for study in tracked(studies, "Testing and drawing")
         ]
         page = templates.get_template("report.html").render(
             chapters=chapters, files=files, version=__version__

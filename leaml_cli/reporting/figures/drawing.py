@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import matplotlib
@@ -17,6 +18,7 @@ from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D
 
+from leaml_cli.errors import InputError
 from leaml_cli.notes import note
 
 INK, GREY, ACCENT = "#1b1f24", "#8a929b", "#0b5cad"
@@ -38,11 +40,13 @@ Point = tuple[float, float]
 
 
 @contextmanager
-def styled() -> Iterator[None]:
-    """Draw and save figures inside this. The user's own matplotlib settings do not apply."""
+def styled(style: Path | None = None) -> Iterator[None]:
+    """Draw and save figures inside this. Of the user's settings, only a `style` file applies."""
     with matplotlib.rc_context(), warnings.catch_warnings(record=True) as caught:
         matplotlib.rcdefaults()
         matplotlib.rcParams.update(_STYLE)
+        if style:
+            _apply(style)
         warnings.simplefilter("always")
         yield
     for warning in caught:
@@ -52,6 +56,16 @@ def styled() -> Iterator[None]:
             if lacking
             else str(warning.message)
         )
+
+
+def _apply(style: Path) -> None:
+    try:
+        settings = matplotlib.rc_params_from_file(style, True, use_default_template=False)
+    except ValueError as error:
+        raise InputError(f"{style} is not a matplotlib style. {error}") from None
+    if not settings:
+        raise InputError(f"{style} holds no matplotlib setting, such as `font.size: 8`.")
+    matplotlib.rcParams.update(settings)
 
 
 def saved(figure: Figure, form: str) -> bytes:

@@ -46,39 +46,72 @@ def sensitivity(grids: Sequence[Grid], columns: Sequence[MethodRecord], paramete
 
     There is a line for each data set or, where more is swept, for each setting of the rest.
     """
-    values = list(dict.fromkeys(str(column.swept[parameter]) for column in columns))
-    settings: dict[str, list[MethodRecord]] = {}
-    for column in columns:
-        rest = ", ".join(f"{name}={v}" for name, v in column.swept.items() if name != parameter)
-        settings.setdefault(rest, []).append(column)
-    names = list(settings) if len(settings) > 1 else grids[0].datasets
+    values, lines = _sweep_lines(grids[0], columns, parameter)
+    names = list(lines) if len(lines) > 1 else grids[0].datasets
     figure, panels = _panels(len(grids), names)
     for axes, grid in zip(panels, grids, strict=True):
-        for own in settings.values():
-            x = [values.index(str(column.swept[parameter])) for column in own]
-            Y = grid.mean[:, [grid.methods.index(column.name) for column in own]]
-            if len(settings) > 1:
-                Y = Y[grid.complete].mean(axis=0, keepdims=True)
-            for y in Y:
-                axes.plot(x, y, markersize=4, linewidth=1, **_look(len(axes.lines)))
+        for x, places in lines.values():
+            Y = grid.mean[:, places]
+            for y in Y[grid.complete].mean(axis=0, keepdims=True) if len(lines) > 1 else Y:
+                _curve(axes, x, y)
         axes.set(xlabel=parameter, title=heading(grid.metric))
         _name_ticks(axes, values)
     return _with_legend(figure, panels[0].lines, names)
 
 
+def sensitivity_by_dataset(grid: Grid, columns: Sequence[MethodRecord], parameter: str) -> Figure:
+    """One metric against one swept parameter, with a panel and an axis for each data set."""
+    values, lines = _sweep_lines(grid, columns, parameter)
+    names = [name or columns[0].sweep_of or "" for name in lines]
+    figure, panels = _panels(len(grid.datasets), names, size=(2.4, 1.9))
+    for axes, dataset, means in zip(panels, grid.datasets, grid.mean, strict=True):
+        for x, places in lines.values():
+            _curve(axes, x, means[places])
+        axes.set(xlabel=parameter, title=dataset)
+        _name_ticks(axes, values, most=5)
+    return _with_legend(figure, panels[0].lines, names)
+
+
+def _sweep_lines(
+    grid: Grid, columns: Sequence[MethodRecord], parameter: str
+) -> tuple[list[str], dict[str, tuple[list[int], list[int]]]]:
+    """The parameter's values; and for each setting of the rest, its x and its grid columns."""
+    values: dict[str, int] = {}
+    lines: dict[str, tuple[list[int], list[int]]] = {}
+    places = {name: j for j, name in enumerate(grid.methods)}
+    for column in columns:
+        rest = ", ".join(f"{name}={v}" for name, v in column.swept.items() if name != parameter)
+        x, own = lines.setdefault(rest, ([], []))
+        x.append(values.setdefault(str(column.swept[parameter]), len(values)))
+        own.append(places[column.name])
+    shown = list(lines)[:: math.ceil(len(lines) / _LEGEND_ROWS)]
+    return list(values), {rest: lines[rest] for rest in shown}
+
+
+def _curve(axes: Axes, x: Sequence[int], y: Any) -> None:
+    look = _look(len(axes.lines))
+    axes.plot(x, y, markersize=4, linewidth=1, markevery=math.ceil(len(x) / 20), **look)
+
+
 def distributions(
-    predictions: Mapping[str, Predictions], label_names: Sequence[str], shown: int = 3
+    predictions: Mapping[str, Predictions],
+    label_names: Sequence[str],
+    methods: Sequence[str],
+    shown: int = 3,
 ) -> Figure:
-    """The true degrees of a few evenly spaced rows, and each method's."""
+    """The true degrees of a few evenly spaced rows, and each method's.
+
+    A method's place among all the `methods` decides its marker.
+    """
     first = next(iter(predictions.values()))
     rows = np.unique(np.linspace(0, len(first.rows) - 1, shown).astype(int))
     names, x = ["Truth", *predictions], np.arange(len(label_names))
     figure, panels = _panels(len(rows), names)
     for axes, row in zip(panels, rows, strict=True):
         truth = axes.bar(x, first.truth[row], color="#d5dae0")
-        for index, own in enumerate(predictions.values()):
+        for index, (name, own) in enumerate(predictions.items()):
             beside = x + 0.7 * ((index + 0.5) / len(predictions) - 0.5)
-            axes.plot(beside, own.scores[row], ls="", markersize=4, **_look(index))
+            axes.plot(beside, own.scores[row], ls="", markersize=4, **_look(methods.index(name)))
         axes.set_title(f"Row {first.rows[row] + 1}")
         _name_ticks(axes, label_names)
     panels[0].set_ylabel("Degree")
@@ -106,8 +139,8 @@ def _with_legend(figure: Figure, handles: Sequence[Any], names: Sequence[str]) -
     return figure
 
 
-def _name_ticks(axes: Axes, names: Sequence[str]) -> None:
-    every = math.ceil(len(names) / 12)
+def _name_ticks(axes: Axes, names: Sequence[str], most: int = 12) -> None:
+    every = math.ceil(len(names) / most)
     shown = [name if len(name) <= 16 else f"{name[:15]}…" for name in names[::every]]
     crowded = max(map(width_of, shown)) * len(shown) > 120
     axes.set_xticks(range(0, len(names), every), shown, rotation=90 if crowded else 0)
