@@ -15,7 +15,9 @@ from leaml_cli.numerics.digests import digest
 from leaml_cli.output import write_text
 from leaml_cli.papers import conventions
 from leaml_cli.papers.pairing import Pairing
+from leaml_cli.shipped_files import REFERENCE
 from leaml_cli.store.cells import Predictions
+from leaml_cli.store.results import Run
 
 FILE = "derived.json"
 _SAME_ROW = 0.01  # six scores agree this closely
@@ -27,6 +29,7 @@ class Derived(BaseModel):
     model_config = ConfigDict(ser_json_inf_nan="constants")
 
     key: str = ""
+    refit_source: str = ""  # a digest of the code behind the yardstick and LP's other output
     # By data set, method and convention.
     alternatives: dict[str, dict[str, dict[str, Scores]]] = {}
     # By data set and printed method: the row, from 1, on which the uniform distribution matches.
@@ -57,7 +60,8 @@ def derived_figures(pairing: Pairing) -> Derived:
 
 
 def _derive(pairing: Pairing, key: str) -> Derived:
-    derived, run, examples = Derived(key=key), pairing.run, {}
+    source = source_digest(["leaml_cli.papers.yardstick", "leaml_cli.enhancers.lp"])
+    derived, run, examples = Derived(key=key, refit_source=source), pairing.run, {}
     for dataset, method in pairing.cells:
         splits = (run.predictions(dataset, method, split) for split in range(run.manifest.splits))
         if not (stored := [predictions for predictions in splits if predictions]):
@@ -76,7 +80,8 @@ def _derive(pairing: Pairing, key: str) -> Derived:
             continue
         derived.uniform_rows[dataset] = dict(_uniform_rows(pairing, dataset, example))
         try:
-            _refit(pairing, dataset, derived)
+            if not _reuse(pairing, dataset, derived):
+                _refit(pairing, dataset, derived)
         except InputError as error:
             derived.notes.append(f"There is no yardstick for {dataset}. {error}")
     return derived
@@ -104,6 +109,25 @@ def _uniform_rows(
         row, miss = conventions.nearest_uniform_row(example.truth, scores)
         if miss <= _SAME_ROW:
             yield method, int(example.rows[row]) + 1
+
+
+def _reuse(pairing: Pairing, dataset: str, derived: Derived) -> bool:
+    """Take the refits from the shipped results, if the same code made them from the same data."""
+    try:
+        shipped = Derived.model_validate_json((REFERENCE / "le" / FILE).read_bytes())
+        usual = [m.params for m in Run.open(REFERENCE / "le").manifest.methods if m.method == "LP"]
+    except (FileNotFoundError, InputError):
+        return False
+    own = [
+        m for m in pairing.run.manifest.methods if m.method == "LP" and m.name in pairing.methods
+    ]
+    same = shipped.refit_source == derived.refit_source and all(m.params in usual for m in own)
+    if not same or dataset not in shipped.yardstick:
+        return False
+    derived.yardstick[dataset], others = shipped.yardstick[dataset], shipped.alternatives[dataset]
+    for known in filter(None, (derived.alternatives[dataset].get(m.name) for m in own)):
+        known |= {name: s for name, s in others["LP"].items() if name.startswith("softmax")}
+    return True
 
 
 def _refit(pairing: Pairing, dataset: str, derived: Derived) -> None:
