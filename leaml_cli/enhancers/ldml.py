@@ -1,7 +1,5 @@
 """Label distribution manifold learning, plain and with tangent alignment."""
 
-from collections.abc import Callable
-
 from leaml_cli.arrays import Array, Matrix
 from leaml_cli.enhancers.manifold_enhancer import EmbeddingEnhancer, Model, Patch
 from leaml_cli.estimator import NonNegative, Positive, method
@@ -34,7 +32,7 @@ class LDML(EmbeddingEnhancer):
         f = fit_signed_svr(ridge, 2 * L - 1, self.epsilon, self.c2)
         return U, fit_maxent(U, softmax(f(U)))
 
-    def _roughness(self, X: Matrix) -> Callable[[Array], Array] | None:
+    def _roughness(self, X: Matrix) -> Matrix | None:
         return None
 
 
@@ -48,6 +46,5 @@ class LDMLR(LDML):
 
     patch: Patch = 20
 
-    def _roughness(self, X: Matrix) -> Callable[[Array], Array]:
-        B = tangent_alignment(X, self.patch, self.d)
-        return lambda f: f.T @ (B @ f)
+    def _roughness(self, X: Matrix) -> Matrix:
+        return tangent_alignment(X, self.patch, self.d)

@@ -11,6 +11,7 @@ from leaml_cli.numerics.alignment import tangent_alignment
 from leaml_cli.numerics.distributions import softmax
 from leaml_cli.numerics.kernel_ridge import EMBEDDING_RANK, KernelModel, LowRankRidge
 from leaml_cli.numerics.svr import fit_svr
+from leaml_cli.numerics.weights import ReconstructionCost
 
 
 @method
@@ -32,12 +33,7 @@ class MDLRML(EmbeddingEnhancer):
 
     def _fit_model(self, X: Matrix, L: Array) -> tuple[Array, Model]:
         U = self._embedding(tangent_alignment(X, self.patch, self.d))
-        W = self.weights(X)
-
-        def roughness(f: Array) -> Array:
-            residual = f - W @ f
-            return self.beta * (residual.T @ residual)
-
+        roughness = self.beta * ReconstructionCost(self.weights(X)).tocsr()
         ridge = LowRankRidge(U, self.alpha, EMBEDDING_RANK, roughness)
         return U, SigmoidModel(fit_svr(ridge, 2 * L - 1, self.epsilon))
 

@@ -13,7 +13,7 @@ from scipy import linalg
 
 from leaml_cli.arrays import Array, Matrix
 from leaml_cli.numerics.kernels import mean_distance, rbf_kernel
-from leaml_cli.numerics.low_rank import kernel_factor
+from leaml_cli.numerics.low_rank import KernelMap, kernel_factor
 from leaml_cli.numerics.matrices import blocks, compact
 from leaml_cli.numerics.sharing import shared
 
@@ -84,36 +84,47 @@ def _centred_inverse(X: Matrix, alpha: float) -> tuple[Array, Array]:
 
 
 class LowRankRidge:
-    """In the span of K ≈ ΦΦᵀ, with a further penalty tr(fᵀRf) if `roughness(Φ)` gives ΦᵀRΦ.
+    """In the span of K ≈ ΦΦᵀ, with a further penalty tr(fᵀRf), where R is `roughness`.
 
     R must send constants to zero.
     """
 
-    def __init__(
-        self, X: Matrix, alpha: float, rank: int, roughness: Callable[[Array], Array] | None = None
-    ) -> None:
+    def __init__(self, X: Matrix, alpha: float, rank: int, roughness: Matrix | None = None) -> None:
         self.alpha = alpha
-        phi, self._map = kernel_factor(X, rank)
-        # With Φ centred, f = Φw + b and the best b is the targets' mean.
-        self._mean = phi.mean(axis=0)
-        self._phi = np.subtract(phi, self._mean, order="C")
-        self._penalty = np.eye(phi.shape[1]) + (2 * roughness(self._phi) if roughness else 0)
-        self._factor = linalg.cho_factor(self._penalty + 2 * alpha * (self._phi.T @ self._phi))
+        self._map, self._mean, self._basis, self._gains, self._terms = _diagonal_form(
+            X, rank, roughness
+        )
 
     def all_ones(self, labels: int) -> Fit:
-        w = np.outer(len(self._phi) * self._mean, np.ones(labels))
-        return Fit(w, self._phi @ w + self._mean @ w + 1)
+        w = np.outer(len(self._terms) * self._mean, np.ones(labels))
+        v = np.linalg.solve(self._basis, w)
+        return Fit(v, self._terms @ v + self._mean @ w + 1)
 
     def fit(self, targets: Array) -> Fit:
-        pull = 2 * self.alpha * (targets.T @ self._phi).T
-        w = linalg.cho_solve(self._factor, pull, check_finite=False)
-        return Fit(w, self._phi @ w + targets.mean(axis=0))
+        # In float32, rounding would send the SVR's iteration another way.
+        pull = targets.T @ self._terms
+        v = (pull / (self._gains + 1 / (2 * self.alpha))).T
+        return Fit(v, self._terms @ v + targets.mean(axis=0))
 
     def product(self, a: Fit, b: Fit) -> float:
-        return np.vdot(a.weights, self._penalty @ b.weights)
+        return float(np.vdot(a.weights, b.weights))
 
     def model(self, fit: Fit) -> KernelModel:
-        return KernelModel(self._map, fit.weights, fit.f.mean(axis=0) - self._mean @ fit.weights)
+        w = self._basis @ fit.weights
+        return KernelModel(self._map, w, fit.f.mean(axis=0) - self._mean @ w)
+
+
+@shared
+def _diagonal_form(
+    X: Matrix, rank: int, roughness: Matrix | None
+) -> tuple[KernelMap, Array, Array, Array, Array]:
+    """φ and its mean row; the basis B in which the penalty is I and ΦᵀΦ diagonal; that; and ΦB."""
+    phi, kernel_map = kernel_factor(X, rank)
+    # With Φ centred, f = Φw + b and the best b is the targets' mean.
+    phi = np.subtract(phi, mean := phi.mean(axis=0), order="C")
+    penalty = np.eye(len(mean)) + (0 if roughness is None else 2 * phi.T @ (roughness @ phi))
+    gains, basis = linalg.eigh(phi.T @ phi, penalty)
+    return kernel_map, mean, basis, gains, phi @ basis
 
 
 Ridge: TypeAlias = ExactRidge | LowRankRidge
