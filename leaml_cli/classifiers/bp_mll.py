@@ -11,6 +11,9 @@ from leaml_cli.arrays import Array, Matrix
 from leaml_cli.classifiers.base import Classifier
 from leaml_cli.estimator import Count, NonNegative, Positive, Seed, method
 from leaml_cli.numerics.matrices import blocks, compact, dense
+from leaml_cli.progress import tracked
+
+_SMALL_LAYER = 250_000
 
 
 @method
@@ -62,7 +65,9 @@ class BPMLL(Classifier):
     def _train(self, X: Matrix, L: Array, rng: np.random.Generator) -> None:
         n, damping = len(L), self.batch**-0.5
         (W1, b1), (W2, b2) = self.layers_
-        for _ in range(self.epochs):
+        # With a small first layer, slicing sparse rows costs more than multiplying their zeros.
+        X = dense(X) if W1.size <= _SMALL_LAYER else X
+        for _ in tracked(range(self.epochs), "Training"):
             order = rng.permutation(n)
             for rows in blocks(n, 1, self.batch):
                 x = X[order[rows]]

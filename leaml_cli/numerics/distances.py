@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import DTypeLike
 from scipy import sparse
+from sklearn.utils.extmath import safe_sparse_dot
 
 from leaml_cli.arrays import Array, Matrix
 from leaml_cli.numerics.matrices import blocks, dense, row_size, squared_norms, stored_like
@@ -35,7 +36,7 @@ class Distances:
         left = np.column_stack([common, norms, np.ones(len(common))]).astype(self.dtype)
         squares = np.matmul(left, self._right.T, out=out)
         if rare is not None:
-            squares += (rare.astype(self.dtype) @ self._rare).toarray()
+            squares += safe_sparse_dot(rare.astype(self.dtype), self._rare, dense_output=True)
         return squares
 
     def among(self) -> Array:

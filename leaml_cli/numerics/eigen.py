@@ -1,4 +1,4 @@
-"""Extreme eigenvectors of the sparse, positive semi-definite matrices M and B."""
+"""The smallest and the largest eigenvectors of sparse, positive semi-definite matrices."""
 
 from collections.abc import Callable
 

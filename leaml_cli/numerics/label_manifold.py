@@ -4,6 +4,7 @@ import numpy as np
 
 from leaml_cli.arrays import Array, Matrix
 from leaml_cli.notes import detail
+from leaml_cli.numerics.economy import working_type
 from leaml_cli.numerics.matrices import DENSE_ROWS
 from leaml_cli.numerics.weights import ReconstructionCost
 
@@ -30,7 +31,8 @@ def label_manifold(
     labels = np.flatnonzero(np.ptp(Y, axis=0))
     if not labels.size:
         return result
-    step = _step_sizes(M)
+    kind = working_type(Y.size) if tolerance >= 1e-4 else np.float64
+    step, M = _step_sizes(M).astype(kind), M.astype(kind)
     if (
         M.shape[0] <= DENSE_ROWS
         and not isinstance(M, np.ndarray)
@@ -38,12 +40,12 @@ def label_manifold(
         and len(labels) >= 8
     ):
         M = M.toarray()
-    mu = np.ascontiguousarray(result[:, labels])
-    low, high = np.where(mu > 0, lower, -upper), np.where(mu > 0, upper, -lower)
-    ahead, age, goal = mu, np.zeros(len(labels)), None
+    mu = np.ascontiguousarray(result[:, labels], kind)
+    low, high = (np.where(mu > 0, a, -b).astype(kind) for a, b in ((lower, upper), (upper, lower)))
+    ahead, age, goal = mu, np.zeros(len(labels), kind), None
     most_steps = round(30 / tolerance**0.5)
     for count in range(most_steps):
-        moved = np.clip(ahead - step * (M @ ahead), low, high)
+        moved = np.minimum(np.maximum(ahead - step * (M @ ahead), low), high)
         descent, change = moved - ahead, moved - mu
         # Momentum restarts when it points uphill (O'Donoghue and Candès, 2015).
         age = np.where(np.einsum("ij,ij->j", descent / step, change) < 0, 0, age + 1)

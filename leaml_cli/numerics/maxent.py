@@ -8,7 +8,9 @@ from scipy import linalg, optimize, sparse
 
 from leaml_cli.arrays import Array, Matrix
 from leaml_cli.notes import detail
+from leaml_cli.numerics.economy import working_type
 from leaml_cli.numerics.iterative_scaling import IterativeScaling
+from leaml_cli.numerics.kernels import LEAST_EXPONENT
 from leaml_cli.numerics.matrices import dense, with_ones
 
 Solver = Literal["quasi-newton", "iis"]
@@ -53,7 +55,7 @@ def fit_maxent(
 def _normalised(logits: Array) -> tuple[Array, Array]:
     """Each row's softmax, and the logarithm of its normaliser."""
     top = logits.max(axis=1, keepdims=True)
-    P = np.exp(logits - top)
+    P = np.exp(np.maximum(logits - top, LEAST_EXPONENT))
     sums = P.sum(axis=1, keepdims=True)
     P /= sums
     return P, top + np.log(sums)
@@ -63,7 +65,7 @@ def _quasi_newton(U: Matrix, G: Array, gate: Array | float, ridge: float) -> Arr
     (n, d), c = U.shape, G.shape[1]
     observed = U.T @ (gate * G) / n
     # Sums over a row's few labels are several times faster with each label's column contiguous.
-    gate = np.asfortranarray(gate)
+    gate = np.asfortranarray(gate, kind := working_type(G.size))
     # Θ = TΦ, with T chosen so that the Hessian in Φ starts near the identity.
     if d <= _MOST_WHITENED:
         curvature = dense(U.T @ U) / (n * c)
@@ -71,14 +73,16 @@ def _quasi_newton(U: Matrix, G: Array, gate: Array | float, ridge: float) -> Arr
         T = linalg.lapack.dtrtri(linalg.cholesky(curvature))[0]
     else:
         T = sparse.diags_array(((U**2).sum(axis=0) / (n * c) + ridge) ** -0.5)
+    U, T = U.astype(kind, copy=False), T.astype(kind, copy=False)
 
     def loss(phi: Array) -> tuple[float, Array]:
-        theta = T @ phi.reshape(d, c)
+        theta = T @ phi.reshape(d, c).astype(kind, copy=False)
         P, log_sums = _normalised(gate * (theta.T @ U.T).T)
-        value = log_sums.mean() + np.vdot(theta, ridge / 2 * theta - observed)
-        return value, (T.T @ (U.T @ (gate * P) / n - observed + ridge * theta)).ravel()
+        value = log_sums.mean(dtype=float) + np.vdot(theta, ridge / 2 * theta - observed)
+        slopes = U.T @ (gate * P) / n - observed + ridge * theta
+        return value, (T.T @ slopes.astype(kind, copy=False)).ravel().astype(float)
 
-    options = {"maxiter": _MOST_STEPS, "ftol": 1e-12, "gtol": _TOLERANCE}
+    options = {"maxiter": _MOST_STEPS, "ftol": max(1e-12, np.finfo(kind).eps), "gtol": _TOLERANCE}
     found = optimize.minimize(loss, np.zeros(d * c), jac=True, method="L-BFGS-B", options=options)
     if found.nit >= _MOST_STEPS:
         detail(f"The maximum-entropy fit stopped after {_MOST_STEPS} steps, short of its optimum.")

@@ -44,12 +44,16 @@ class ReconstructionCost:
     W: Matrix
 
     def __post_init__(self) -> None:
-        self.residual = sparse.eye_array(self.W.shape[0], format="csr") - sparse.csr_array(self.W)
+        identity = sparse.eye_array(self.W.shape[0], format="csr", dtype=self.W.dtype)
+        self.residual = identity - sparse.csr_array(self.W)
         self._transposed = self.residual.T.tocsr()
         self.shape, self.nnz = self.residual.shape, 2 * self.residual.nnz
 
     def __matmul__(self, V: Array) -> Array:
         return self._transposed @ (self.residual @ V)
+
+    def astype(self, kind: type) -> "ReconstructionCost":
+        return ReconstructionCost(self.W.astype(kind))
 
     def diagonal(self) -> Array:
         return squared_norms(self._transposed)
