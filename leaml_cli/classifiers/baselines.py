@@ -1,4 +1,4 @@
-"""The two yardsticks that belong in every table."""
+"""The two simple classifiers that belong in every table."""
 
 import numpy as np
 

@@ -15,6 +15,7 @@ from leaml_cli.classifiers.blend.stacking import Scores, SharedBlend, Stack
 from leaml_cli.classifiers.blend.threshold import cautious_threshold
 from leaml_cli.estimator import Fraction, method
 from leaml_cli.notes import note
+from leaml_cli.numerics.economy import working_type
 from leaml_cli.numerics.matrices import blocks
 
 
@@ -40,10 +41,11 @@ class KernelBlend(ProbabilityClassifier, Blending):
         random = np.random.default_rng(self.random_state)
         self.selectors_ = Forest(levels, L, self.trees, random), Boosting(levels, L, random)
         self.prior_ = (L.sum(axis=0) + 0.5) / (n + 1)
+        kind = working_type(L.size)
         held_out = Scores(
             [ridge.held_out for _, ridge in self.ridges_],
-            [selector.held_out for selector in self.selectors_],
-            prior=(L.sum(axis=0) - L + 0.5) / n,
+            [selector.held_out.astype(kind) for selector in self.selectors_],
+            prior=((L.sum(axis=0) - L + 0.5) / n).astype(kind),
         )
         self.stack_ = Stack(held_out, L)
         self.needs_a_label_ = False

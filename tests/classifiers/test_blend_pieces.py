@@ -199,3 +199,11 @@ def test_tfidf_of_words_equals_scikit_learns(random):
     assert dense(views.weighted(views.levels(X))) == pytest.approx(
         dense(TfidfTransformer().fit_transform(X))
     )
+
+
+def test_boosting_on_a_sample_of_wide_data_still_finds_each_labels_feature(monkeypatch):
+    monkeypatch.setattr("leaml_cli.classifiers.blend.boosting._MOST_CELLS", 0)
+    random = np.random.default_rng(0)
+    X = sparse.csr_array(1.0 * (random.random((1500, 400)) < 0.1))
+    Y = dense(X[:, [7, 300]])
+    assert ((Boosting(X, Y, random).held_out > 0.5) == Y).all()

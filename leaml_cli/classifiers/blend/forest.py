@@ -1,12 +1,16 @@
 """A random forest whose cost hardly grows with the number of labels."""
 
+from typing import Any
+
 import numpy as np
 from scipy import sparse
 from sklearn import config_context
 from sklearn.tree import DecisionTreeRegressor
+from sklearn.utils.extmath import safe_sparse_dot
 
 from leaml_cli.arrays import Array, Matrix
-from leaml_cli.numerics.matrices import dense, for_trees, from_rows
+from leaml_cli.numerics.economy import side_by_side
+from leaml_cli.numerics.matrices import for_trees, from_rows
 from leaml_cli.progress import tracked
 
 _BAG_SHARE = 0.63
@@ -26,20 +30,27 @@ class Forest:
     ) -> None:
         (n, q), X = Y.shape, for_trees(X)
         size = min(int(_BAG_SHARE * n), _LARGEST_BAG)
-        self._trees, frequencies, labels = [], [], sparse.csr_array(Y)
-        unseen = np.ones((n, trees))
-        for t in tracked(range(trees), "Growing the forest"):
-            bag = random.choice(n, size, replace=False)
-            unseen[bag, t], rows = 0, X[bag]
-            targets = Y[bag] if q <= _MIXTURES else labels[bag] @ random.normal(size=(q, _MIXTURES))
+        labels, unseen, plans = sparse.csr_array(Y), np.ones((n, trees)), []
+        for t in range(trees):
+            unseen[bag := random.choice(n, size, replace=False), t] = 0
+            mixtures = None if q <= _MIXTURES else random.normal(size=(q, _MIXTURES))
+            plans.append((bag, mixtures, random.integers(2**32)))
+
+        def grow(plan: tuple[Array, Array | None, int]) -> tuple[Any, Matrix]:
+            bag, mixtures, seed = plan
+            rows, targets = X[bag], Y[bag] if mixtures is None else labels[bag] @ mixtures
             tree = DecisionTreeRegressor(
-                max_features="sqrt", min_samples_leaf=leaf, random_state=random.integers(2**32)
+                max_features="sqrt", min_samples_leaf=leaf, random_state=seed
             )
             with config_context(assume_finite=True, skip_parameter_validation=True):
-                self._trees.append(tree.fit(rows, targets).tree_)
-            leaves = tree.tree_.apply(rows)[:, None]
+                grown = tree.fit(rows, targets).tree_
+            leaves = grown.apply(rows)[:, None]
             shares = 1 / np.bincount(leaves[:, 0])[leaves]
-            frequencies.append(from_rows(leaves, shares, tree.tree_.node_count).T @ labels[bag])
+            return grown, from_rows(leaves, shares, grown.node_count).T @ labels[bag]
+
+        with side_by_side() as each:
+            done = zip(tracked(plans, "Growing the forest"), each(grow, plans), strict=True)
+            self._trees, frequencies = zip(*(result for _, result in done), strict=True)
         self._frequencies = sparse.vstack(frequencies, format="csr")
         self.held_out = self._vote(X, unseen / np.maximum(unseen.sum(axis=1, keepdims=True), 1))
 
@@ -51,4 +62,6 @@ class Forest:
     def _vote(self, X: Matrix, weights: Array) -> Array:
         starts = np.cumsum([0] + [tree.node_count for tree in self._trees])
         leaves = np.column_stack([tree.apply(X) for tree in self._trees]) + starts[:-1]
-        return dense(from_rows(leaves, weights, starts[-1]) @ self._frequencies)
+        return safe_sparse_dot(
+            from_rows(leaves, weights, starts[-1]), self._frequencies, dense_output=True
+        )

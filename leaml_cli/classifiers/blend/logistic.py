@@ -31,7 +31,7 @@ def fit_logistic(terms: Array, y: Array, offset: Array, penalties: Array) -> Arr
             return w - step
         for length in 0.5 ** np.arange(30):
             trial = w - length * step
-            logits = offset + trial @ terms
+            logits = offset + trial.astype(terms.dtype) @ terms
             if (trial_loss := log_loss(logits, y) + penalties @ trial**2 / 2) < loss:
                 break
         w, loss = trial, trial_loss

@@ -58,4 +58,4 @@ class Blending(Method):
     def memory(self, rows: int, features: int, labels: int) -> int:
         centres = self._landmarks(rows) or rows
         kernel = 4 * rows * centres + 24 * centres**2
-        return kernel + 400 * rows * labels + 40 * rows * self.trees + 16 * features * labels
+        return kernel + 120 * rows * labels + 40 * rows * self.trees + 16 * features * labels

@@ -10,6 +10,7 @@ from scipy.linalg.blas import strmm
 from leaml_cli.arrays import Array, Matrix
 from leaml_cli.classifiers.blend.kernels import Kernel
 from leaml_cli.notes import detail
+from leaml_cli.numerics.economy import working_type
 from leaml_cli.numerics.matrices import blocks, sample_rows, squared_norms
 
 RIDGES = np.logspace(-2, 3, 11, dtype=np.float32)
@@ -44,7 +45,7 @@ class KernelRidge:
         sample = sample_rows(len(K), _TUNING_ROWS)
         self.ridge = best_ridge(K[np.ix_(sample, sample)], centred[chosen[sample]])
         fit = self._through_landmarks(K, X, centred) if landmarks else self._exactly(K, centred)
-        self.held_out, self.batch_held_out = Y.copy(), Y.copy()
+        self.held_out, self.batch_held_out = np.array([Y, Y], working_type(Y.size))
         for rows in batches(n):
             slack = fit.slack(rows) - 1 / n
             self.held_out[rows] -= fit.residuals[rows] / slack.diagonal()[:, None]

@@ -1,5 +1,6 @@
 """From the learners' scores to probabilities, fitted on held-out scores alone."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -7,12 +8,15 @@ from scipy.special import expit, logit
 
 from leaml_cli.arrays import Array
 from leaml_cli.classifiers.blend.logistic import fit_logistic
+from leaml_cli.numerics.economy import side_by_side, working_type
+from leaml_cli.numerics.matrices import blocks, sample_rows
 
 # How softly `soft_logit` bends: in the label's standard deviations for a regression's score,
 # and outright for a probability.
 _REGRESSION_SOFTNESS = 0.6
 _PROBABILITY_SOFTNESS = 0.005
 _DIRECTIONS = 20
+_SHARED_CELLS = 2_000_000  # ample for a dozen weights
 # Precisions of the Gaussian priors: on the shared weights, and on a label's own departures.
 _SHARED, _OWN_LEARNER, _OWN_DIRECTION, _OWN_INTERCEPT = 1.0, 30.0, 3.0, 10.0
 
@@ -23,6 +27,17 @@ class Scores(NamedTuple):
     regressions: list[Array]
     probabilities: list[Array]
     prior: Array
+
+    def of(self, rows: Array | slice | tuple[slice, int]) -> "Scores":
+        return Scores(
+            [S[rows] for S in self.regressions],
+            [P[rows] for P in self.probabilities],
+            self.prior[rows],
+        )
+
+    def in_blocks(self) -> Iterator["Scores"]:
+        """A few rows at a time, since a blend has a dozen terms for each score."""
+        return map(self.of, blocks(len(self.prior), self.prior.shape[1], 2**16))
 
 
 def soft_logit(scores: Array, softness: Array | float) -> Array:
@@ -42,7 +57,7 @@ def learner_logits(scores: Scores) -> Array:
 def rivalry(S: Array) -> tuple[Array, Array]:
     """For each cell, the best score among its row's other labels, and their sum."""
     S = np.clip(S, 0, 1)
-    second, first = np.split(np.sort(np.pad(S, [(0, 0), (1, 0)]))[:, -2:], 2, axis=1)
+    second, first = np.split(np.partition(np.pad(S, [(0, 0), (1, 0)]), -2)[:, -2:], 2, axis=1)
     return np.where(first == S, second, first), S.sum(axis=1, keepdims=True) - S
 
 
@@ -53,15 +68,16 @@ class SharedBlend:
     """
 
     def __init__(self, held_out: Scores, Y: Array) -> None:
-        terms, start = self._terms(held_out)
+        rows = sample_rows(len(Y), max(200, _SHARED_CELLS // Y.shape[1]))
+        (terms, start), Y = self._terms(held_out.of(rows)), Y[rows]
         penalties = np.full(len(terms), _SHARED)
         flat = terms.reshape(len(terms), -1)
         self._weights = fit_logistic(flat, Y.ravel(), start.ravel(), penalties)
 
     def __call__(self, scores: Scores) -> Array:
         """The (m, q) log-odds."""
-        terms, start = self._terms(scores)
-        return start + np.tensordot(self._weights, terms, 1)
+        parts = map(self._terms, scores.in_blocks())
+        return np.vstack([start + np.tensordot(self._weights, terms, 1) for terms, start in parts])
 
     @staticmethod
     def _terms(scores: Scores) -> tuple[Array, Array]:
@@ -85,22 +101,36 @@ class Stack:
         self._mean = P.mean(axis=0)
         P -= self._mean
         self._directions = np.linalg.eigh(P.T @ P).eigenvectors[:, -_DIRECTIONS:]
-        learners, common = self._terms(held_out, shared)
-        counts = len(learners), len(common) - 1, 1
+        kind, count = working_type(Y.size), len(held_out.regressions + held_out.probabilities)
+        common = self._common(shared).astype(kind)
+        counts = count, len(common) - 1, 1
         penalties = np.repeat([_OWN_LEARNER, _OWN_DIRECTION, _OWN_INTERCEPT], counts)
-        weights = [
-            fit_logistic(np.vstack([learners[:, :, j], common]), Y[:, j], shared[:, j], penalties)
-            for j in range(Y.shape[1])
-        ]
-        self._on_learners, self._on_common = np.split(np.transpose(weights), [len(learners)])
+
+        def correction(j: int) -> Array:
+            own = _departures(held_out.of((slice(None), j)))
+            terms = np.vstack([own, common], dtype=kind)
+            return fit_logistic(terms, Y[:, j].astype(kind), shared[:, j].astype(kind), penalties)
+
+        with side_by_side() as each:
+            weights = list(each(correction, range(Y.shape[1])))
+        self._on_learners, self._on_common = np.split(np.transpose(weights), [count])
 
     def __call__(self, scores: Scores) -> Array:
         """The (m, q) probabilities."""
-        shared = self._shared(scores)
-        learners, common = self._terms(scores, shared)
-        own = np.einsum("kij,kj->ij", learners, self._on_learners) + common.T @ self._on_common
-        return expit(shared + own)
+        return np.vstack([self._probabilities(block) for block in scores.in_blocks()])
 
-    def _terms(self, scores: Scores, shared: Array) -> tuple[Array, Array]:
-        logits, along = learner_logits(scores), (expit(shared) - self._mean) @ self._directions
-        return logits - logits.mean(axis=0), np.vstack([along.T, np.ones(len(shared))])
+    def _probabilities(self, scores: Scores) -> Array:
+        shared = self._shared(scores)
+        own = np.einsum("kij,kj->ij", _departures(scores), self._on_learners)
+        return expit(shared + own + self._common(shared).T @ self._on_common)
+
+    def _common(self, shared: Array) -> Array:
+        return np.vstack(
+            [((expit(shared) - self._mean) @ self._directions).T, np.ones(len(shared))]
+        )
+
+
+def _departures(scores: Scores) -> Array:
+    """How far each learner's log-odds are from their mean."""
+    logits = learner_logits(scores)
+    return logits - logits.mean(axis=0)
