@@ -22,6 +22,8 @@ from leaml_cli.notes import for_the_user
 from leaml_cli.progress import report
 from leaml_cli.store.manifest import Failure, Manifest
 
+_LOOK_AHEAD = 50
+
 
 @dataclass(frozen=True)
 class Resources:
@@ -120,6 +122,7 @@ class Runner:
     def _fit(self, workers: Local | Cluster) -> None:
         running: dict[Future[Output | str], tuple[int, Cell]] = {}
         retried: set[Cell] = set()
+        last: dict[int, object] = {}  # the features that each slot last worked on
         threads = (
             1
             if self.resources.scheduler
@@ -128,8 +131,12 @@ class Runner:
         while self._queue or running:
             report("Cells", self.outcome.fitted + len(self.outcome.failures), self.outcome.to_fit)
             free = sorted({*range(workers.slots)} - {slot for slot, _ in running.values()})
-            while free and self._queue and self._has_room([c for _, c in running.values()]):
+            while free and self._queue:
+                self._bring_forward(free[-1], last)
+                if not self._has_room([c for _, c in running.values()]):
+                    break
                 if isinstance(job := self._job(cell := self._queue.pop(), threads), Job):
+                    last[free[-1]] = self._features(cell)
                     slot = free.pop()
                     running[workers.submit(slot, job)] = slot, cell
                 else:
@@ -140,6 +147,18 @@ class Runner:
                     self._finish(cell, workers.result(future))
                 except WorkerDiedError:
                     self._retry(cell, retried)
+
+    def _features(self, cell: Cell) -> object:
+        """The same for cells that can share neighbours and kernels, as the Yeast sets' can."""
+        return self.ledger.data(cell.dataset).X.shape, cell.split
+
+    def _bring_forward(self, slot: int, last: dict[int, object]) -> None:
+        """Shared work stays in its worker, so each prefers features that no other is on."""
+        taken = {features for other, features in last.items() if other != slot} - {last.get(slot)}
+        for place in range(-1, -min(len(self._queue), _LOOK_AHEAD) - 1, -1):
+            if self._features(self._queue[place]) not in taken:
+                self._queue.append(self._queue.pop(place))
+                return
 
     def _has_room(self, running: list[Cell]) -> bool:
         if self.resources.scheduler or not running:
