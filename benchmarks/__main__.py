@@ -1,79 +1,27 @@
 """python -m benchmarks [--peers PYTHON] [SUITE]...: each suite prints one Markdown table."""
 
-import sys
 import tempfile
-from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 import click
 
 from benchmarks import inputs
-from benchmarks.measure import Measurement, measure
+from benchmarks.bench import Bench, Table
+from benchmarks.peers import boosters, peers, pyldl
+from benchmarks.shapes import shapes
 from leaml_cli.classifiers import CLASSIFIERS
-from leaml_cli.datasets.loading import registered_files
-from leaml_cli.datasets.registry import REGISTRY
 from leaml_cli.enhancers import ENHANCERS
+from leaml_cli.learners import LEARNERS
 from leaml_cli.shipped_files import REFERENCE
 
-Table = Iterator[tuple[object, ...]]
-
-_TASKS = Path(__file__).with_name("tasks.py")
 _SMALL, _LARGE, _HUGE = 2500, 25_000, 250_000
-
-
-@dataclass(frozen=True)
-class Bench:
-    folder: Path
-    peers: Path | None
-    cap: float
-    repeats: int
-    image: str | None
-
-    def ours(self, *task: object) -> Measurement:
-        return self._median([sys.executable, _TASKS, *task], self_timed=True)
-
-    def theirs(self, task: str, *arguments: object) -> Measurement:
-        command = [self.peers, _TASKS, f"peer_{task}", *arguments]
-        return self._median(command, cap=self.cap, self_timed=True)
-
-    def leaml(self, *arguments: object) -> Measurement:
-        return self._median([sys.executable, "-m", "leaml_cli", *arguments])
-
-    def _median(self, command: list[object], **options: float | bool) -> Measurement:
-        """Work that takes seconds is steady enough to be timed once."""
-        runs = [measure(command, **options)]
-        while len(runs) < self.repeats and runs[0].seconds < 2:
-            runs.append(measure(command, **options))
-        return sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
-
-
-def peers(bench: Bench) -> Table:
-    if bench.peers is None:
-        raise click.UsageError("This suite needs --peers. `make bench` sets that up.")
-    cold = inputs.real_arrays(bench.folder, "Yeast_cold")
-    cases = [
-        (f"{name}, Yeast_cold", "PyLDL", ("enhancer", name, cold))
-        for name in ("LP", "ML", "GLLE", "KM")
-    ]
-    for name in ("yeast", "corel5k", "bibtex"):
-        task = ("classifier", "ML-kNN", inputs.real_arrays(bench.folder, name))
-        cases.append((f"ML-kNN, {name}", "scikit-multilearn-ng", task))
-    cases.append(("Signed-rank test, 14 sets", "baycomp", ("signed_rank",)))
-    for name in ("scene", "bibtex"):
-        path = registered_files(REGISTRY[name]).path
-        cases.append((f"Reading {path.name}", "liac-arff", ("reader", path)))
-    yield "Work", "Peer", "The peer", "leaml", "Times faster"
-    for work, peer, task in cases:
-        theirs, ours = bench.theirs(*task), bench.ours(*task)
-        yield work, peer, theirs, ours, f"{'> ' * theirs.capped}{theirs.seconds / ours.seconds:.1f}"
 
 
 def enhancers(bench: Bench) -> Table:
     files = [inputs.generated_arrays(bench.folder, rows) for rows in (_SMALL, _LARGE)]
     data = inputs.generated_file(bench.folder, _SMALL, ".mat")
     yield "Enhancer", f"{_SMALL:,} rows", f"{_LARGE:,} rows", f"`leaml enhance`, {_SMALL:,} rows"
-    for name in ENHANCERS:
+    for name in ENHANCERS.without_extras:
         command = bench.leaml("enhance", data, "--method", name, "-o", bench.folder / "out.csv")
         yield name, *(bench.ours("enhancer", name, file) for file in files), command
 
@@ -88,6 +36,13 @@ def classifiers(bench: Bench) -> Table:
         yield name, *(bench.ours("classifier", name, file) for file in files), command
 
 
+def learners(bench: Bench) -> Table:
+    files = [inputs.generated_arrays(bench.folder, n, inputs.NEW_ROWS) for n in (_SMALL, _LARGE)]
+    yield "Learner", f"{_SMALL:,} rows", f"{_LARGE:,} rows"
+    for name in LEARNERS:
+        yield name, *(bench.ours("learner", name, file) for file in files)
+
+
 def large(bench: Bench) -> Table:
     data = inputs.generated_file(bench.folder, _HUGE, ".csv")
     options = ("--labels", ",".join(inputs.LABEL_NAMES), "-o", bench.folder / "out.csv")
@@ -98,9 +53,21 @@ def large(bench: Bench) -> Table:
 
 def readers(bench: Bench) -> Table:
     yield "Reading and scoring", f"{_SMALL:,} rows", f"{_LARGE:,} rows"
-    for suffix in (".mat", ".npz", ".arff", ".csv", ".parquet", ".xlsx"):
+    for suffix in (
+        ".mat",
+        ".npz",
+        ".arff",
+        ".csv",
+        ".csv.gz",
+        ".jsonl",
+        ".svm",
+        ".parquet",
+        ".xlsx",
+    ):
         files = [inputs.generated_file(bench.folder, rows, suffix) for rows in (_SMALL, _LARGE)]
-        labels = [] if suffix in (".mat", ".npz", ".arff") else [",".join(inputs.LABEL_NAMES)]
+        labels = (
+            [] if suffix in (".mat", ".npz", ".arff", ".svm") else [",".join(inputs.LABEL_NAMES)]
+        )
         yield suffix, *(bench.ours("reader", file, *labels) for file in files)
     for kind in ("le", "mll"):
         times = (bench.ours("metrics", kind, rows, 100) for rows in (_SMALL, _LARGE))
@@ -118,6 +85,7 @@ def commands(bench: Bench) -> Table:
         ("table --metric cheb", reference),
         ("stats", reference),
         ("compare", reference),
+        ("table --experiment learners --control KernelBlend", reference),
         ("report", (*reference, "-o", bench.folder / "report")),
     ]:
         yield f"`leaml {arguments}`", bench.leaml(*arguments.split(), *more)
@@ -125,16 +93,37 @@ def commands(bench: Bench) -> Table:
 
 
 def experiments(bench: Bench) -> Table:
-    yield "Config", "From an empty store", "Run again"
+    yield "Config", "From an empty store", "Run again", "The first report"
     for name in ("le", "mll"):
         use = ("--use", f"image={bench.image}") if bench.image and name == "mll" else ()
         command = ("run", name, "--results", bench.folder, *use)
-        yield name, bench.leaml(*command), bench.leaml(*command)
+        report = (
+            "report",
+            "--results",
+            bench.folder,
+            "--experiment",
+            name,
+            "-o",
+            bench.folder / "r",
+        )
+        yield name, bench.once(*command), bench.leaml(*command), bench.once(*report)
 
 
 SUITES = {
     suite.__name__: suite
-    for suite in (peers, experiments, commands, enhancers, classifiers, large, readers)
+    for suite in (
+        peers,
+        pyldl,
+        boosters,
+        experiments,
+        commands,
+        shapes,
+        enhancers,
+        classifiers,
+        learners,
+        large,
+        readers,
+    )
 }
 
 

@@ -4,6 +4,7 @@ Each task imports and loads first, and returns the call to be timed. That call r
 nothing is warm. The peers' environment runs this file too, so imports stay inside the tasks.
 """
 
+import json
 import os
 import sys
 import time
@@ -28,19 +29,92 @@ def _differences() -> tuple[Any, Any]:
     return tuple(np.random.default_rng(0).normal(size=(2, 14)))
 
 
-def enhancer(name: str, path: str) -> Work:
-    from leaml_cli.enhancers import ENHANCERS
-
-    X, L, _ = _arrays(path)
-    return lambda: ENHANCERS[name]().fit_transform(X, L)
+def _ours(cls: Any, params: str) -> Any:
+    _finish_importing_torch()
+    return cls(**json.loads(params))
 
 
-def peer_enhancer(name: str, path: str) -> Work:
+def _pyldl(name: str) -> Any:
     os.environ["KERAS_BACKEND"] = "torch"
     from pyldl import algorithms
 
-    model, (X, L, _) = getattr(algorithms, name)(), _arrays(path)
-    return lambda: model.fit_transform(X, L.astype(float))
+    _finish_importing_torch()
+    return getattr(algorithms, name.replace("-", "_"))()
+
+
+def _finish_importing_torch() -> None:
+    """Its first optimiser imports a great deal more."""
+    if torch := sys.modules.get("torch"):
+        torch.optim.Adam([torch.zeros(1)]).step()
+
+
+def enhancer(name: str, path: str, params: str = "{}") -> Work:
+    from leaml_cli.enhancers import ENHANCERS
+
+    model, (X, L, _) = _ours(ENHANCERS[name], params), _arrays(path)
+    return lambda: model.fit_transform(X, L)
+
+
+def peer_enhancer(name: str, path: str, options: str) -> Work:
+    model, (X, L, _) = _pyldl(name), _arrays(path)
+    return lambda: model.fit_transform(X, L.astype(float), **json.loads(options))
+
+
+def _fold(path: str) -> tuple[Any, Any, Any]:
+    """Training features and distributions, and new features."""
+    (X, _, n), D = _arrays(path), np.load(path)["D"]
+    n = n if n < len(D) else n * 9 // 10
+    return X[:n], D[:n], X[n:]
+
+
+def learner(name: str, path: str, params: str = "{}") -> Work:
+    from leaml_cli.learners import LEARNERS
+
+    model, (X, D, new) = _ours(LEARNERS[name], params), _fold(path)
+    return lambda: model.fit(X, D).predict(new)
+
+
+def peer_learner(name: str, path: str, options: str) -> Work:
+    model, (X, D, new) = _pyldl(name), _fold(path)
+    return lambda: (model.fit(X, D, **json.loads(options)), model.predict(new))
+
+
+def blend(path: str, out: str) -> Work:
+    from leaml_cli.classifiers import KernelBlend
+
+    X, L, n = _arrays(path)
+    return lambda: np.savez(out, P=KernelBlend().fit(X[:n], L[:n]).predict_proba(X[n:]))
+
+
+def peer_booster(name: str, path: str, out: str) -> Work:
+    """The best of three settings, by log loss on a third of the training rows, is fitted to all."""
+    from catboost import CatBoostClassifier
+    from lightgbm import LGBMClassifier
+    from mlrl.boosting.estimators import BoomerClassifier
+    from scipy.special import expit
+    from sklearn.multiclass import OneVsRestClassifier
+
+    def chances(k: int, X: Any, L: Any, new: Any) -> Any:
+        if name == "LightGBM":
+            trees = LGBMClassifier(learning_rate=0.05, num_leaves=(4, 12, 31)[k], verbose=-1)
+            return OneVsRestClassifier(trees).fit(X, L).predict_proba(new)
+        if name == "CatBoost":
+            fixed = {"loss_function": "MultiLogloss", "allow_const_label": True, "border_count": 32}
+            trees = CatBoostClassifier(300, 0.1, (3, 4, 6)[k], allow_writing_files=False, **fixed)
+            return trees.fit(X, L, verbose=False).predict_proba(new)
+        rules = BoomerClassifier(max_rules=(300, 1000, 2000)[k]).fit(X, L)
+        return expit(rules.predict(new, predict_scores=True))
+
+    def work() -> None:
+        train, held = np.split(np.random.default_rng(0).permutation(n), [2 * n // 3])
+        tried = [chances(k, X[train], L[train], X[held]) for k in range(3)]
+        best = np.argmax([np.log(abs(1 - L[held] - P) + 1e-9).sum() for P in tried])
+        start = time.perf_counter()
+        np.savez(out, P=chances(best, X[:n], L[:n], X[n:]), seconds=time.perf_counter() - start)
+
+    X, L, n = _arrays(path)
+    X, L = X.toarray() if sparse.issparse(X) else X, L.astype(int)
+    return work
 
 
 def classifier(name: str, path: str) -> Work:
