@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import sparse
 
 from leaml_cli.arrays import Array, Matrix
@@ -25,7 +26,7 @@ def choose_features(
     features, left_out, prose = [], {}, []
     sheet.without([*texts, *sheet.lists]).check_usable()
     ticks = _numeric_ticks(sheet)
-    blank: Array | list[bool] = (
+    blank: ArrayLike = (
         np.isnan(sheet.values).all(axis=0) if isinstance(sheet.values, np.ndarray) else []
     )
     empty = {sheet.names[j] for j in np.flatnonzero(blank)}

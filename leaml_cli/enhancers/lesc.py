@@ -16,7 +16,7 @@ class LESC(KernelEnhancer):
     steps, exact_below, random_state: as in GLLE.
     """
 
-    source = "Tang, Zhu, Zheng, Wang, Pang and Li, IJCAI 2020"
+    source = "Tang, Zhu, Zheng, Wang, Pang and Li, AAAI 2020"
 
     beta: Positive = 0.1
     smoothing: NonNegative = 1.0

@@ -1,1 +1,1 @@
-"""Metrics, ranks, statistical tests and the audit."""
+"""Metrics, ranks and statistical tests."""

@@ -1,1 +1,1 @@
-"""Configs, plans, splits, the runner and the store of results."""
+"""From a config to its fitted cells: the plan, the runner and its workers."""

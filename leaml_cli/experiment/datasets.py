@@ -1,4 +1,4 @@
-"""A config's data sets, each under each rule for making its 0/1 labels: the rows of its tables."""
+"""A config's data sets. Each is listed once for every rule that makes its 0/1 labels."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""A plan beside its store: each cell's key, whether it is stored, and the data that it needs."""
+"""Which of a config's cells are already stored, and the data that the others need."""
 
 import platform
 from contextlib import suppress
