@@ -1,4 +1,4 @@
-# The LEAML paper's label-enhancement experiment (its Tables 3-11), with two yardsticks and BayesLE.
+# The LEAML paper's label-enhancement experiment (its Tables 3-11), with two simple baselines and BayesLE.
 name: le
 task: le
 seed: 0
