@@ -107,3 +107,10 @@ def test_the_output_may_be_a_link_a_pipe_or_standard_output(project):
     project.leaml(*command, "pipe")
     reader.join()
     assert read == [expected]
+
+
+@pytest.mark.parametrize("model", sorted(STORED.glob("*.model")), ids=lambda path: path.stem)
+def test_a_model_of_each_released_format_still_predicts(project, model):
+    logical_example(30, seed=1).to_csv("new.csv", index=False)
+    project.leaml("predict", model, "new.csv", "-o", "out.csv")
+    assert_frame_equal(pd.read_csv("out.csv"), pd.read_csv(model.with_suffix(".csv")))
