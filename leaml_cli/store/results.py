@@ -80,7 +80,8 @@ class Run:
 def find_runs(results: Path | None = None, experiment: str | None = None) -> list[Run]:
     """The runs under `results`, latest first, or the one named `experiment`.
 
-    With no `results` given and no run in ./results, these are the shipped reference results.
+    With no `results` given and no run in ./results, these are the shipped reference results, with
+    the two papers' first.
     """
     folders = _run_folders(results or DEFAULT_RESULTS)
     if not folders and results in (None, DEFAULT_RESULTS / "reference"):
@@ -92,6 +93,8 @@ def find_runs(results: Path | None = None, experiment: str | None = None) -> lis
     if experiment is not None:
         return [Run.open(folders[resolve(experiment, folders, "experiment")])]
     runs = [Run.open(folder) for folder in folders.values()]
+    if all(run.shipped for run in runs):
+        return sorted(runs, key=lambda run: run.manifest.name not in ("le", "mll"))
     return sorted(runs, key=lambda run: run.manifest.finished, reverse=True)
 
 
