@@ -189,7 +189,7 @@ def _examples(study: Study, run: Run, grid: Grid) -> Section:
 def _comparisons(run: Run) -> Iterator[Section]:
     for comparison in map(Comparison, pairings([run])):
         yield Section(
-            f"Comparison with the values that {comparison.pairing.paper.name} prints",
+            f"Beside {comparison.pairing.paper.name}",
             tables=overview(comparison, comparison.cells),
             folded=[cell_table(comparison, comparison.cells)],
         )

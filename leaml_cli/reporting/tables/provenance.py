@@ -13,7 +13,7 @@ def dataset_table(study: Study, manifest: Manifest) -> Table:
     header = ["Data set", "Rows", "Features", "Labels", "Cardinality", "Density", "Label sets"]
     rows = [
         [
-            *(d.name, str(d.rows), str(d.features), str(len(d.label_names))),
+            *(d.name, str(d.rows), str(d.features or "text"), str(len(d.label_names))),
             *(f"{d.cardinality:.3f}", f"{d.cardinality / len(d.label_names):.3f}"),
             str(d.distinct_label_sets),
         ]
