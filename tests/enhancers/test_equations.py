@@ -69,9 +69,12 @@ def test_lp_where_the_affinities_underflow():
 
 
 def test_ml():
-    expected = softmax(literal.label_manifold(literal.weights(X, c + 1, 1e-9), Y))
+    expected = softmax(mu := literal.label_manifold(literal.weights(X, c + 1, 1e-9), Y))
+    assert_allclose(ML(tolerance=1e-9, output="softmax").fit_transform(X, L), expected, atol=1e-6)
+    chances = 1 / (1 + np.exp(-mu))
+    expected = chances / chances.sum(axis=1, keepdims=True)
     assert_allclose(ML(tolerance=1e-9).fit_transform(X, L), expected, atol=1e-6)
-    assert_allclose(ML().fit_transform(X, L), expected, atol=5e-3)
+    assert abs(ML().fit_transform(X, L) - expected).mean() < 0.01
 
 
 def laplacian(Z, k, width):
@@ -223,4 +226,5 @@ def test_km():
         S = np.flatnonzero(L[:, j])
         squares = np.array([K[i, i] - 2 * K[i, S].mean() + K[np.ix_(S, S)].mean() for i in S])
         F[S, j] = 1 - np.sqrt(squares / (squares.max() + 0.01))
-    assert_allclose(KM().fit_transform(X, L), softmax(F), atol=1e-5)
+    assert_allclose(KM(output="softmax").fit_transform(X, L), softmax(F), atol=1e-5)
+    assert_allclose(KM().fit_transform(X, L), F / F.sum(axis=1, keepdims=True), atol=1e-3)

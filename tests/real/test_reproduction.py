@@ -71,3 +71,14 @@ def test_every_classifier_beats_prior(project, dataset):
     precision = run(project, "mll", dataset, [])[:, "average_precision"]
     assert len(precision) == 14
     assert (precision.drop("Prior") > precision["Prior"]).all()
+
+
+def test_km_and_ml_are_near_xus_columns(project):
+    printed = pd.read_csv(DATA / "published/other-le-papers.csv")
+    printed = printed.query("source == 'xu-2021' and metric == 'cheb'")
+    project.config(["KM", "ML"], GENG, metrics=["cheb"])
+    project.run()
+    ours = project.scores().droplevel(["split", "metric"]).unstack()
+    theirs = printed.pivot(index="dataset", columns="method", values="value").loc[ours.index]
+    assert (abs(ours.KM - theirs.KM) <= 0.004).sum() >= 12
+    assert (ours.ML <= 2 * theirs.ML).all()

@@ -15,7 +15,10 @@ from tests.reporting.runs import grid_cells, write_run
 @pytest.fixture
 def cells(project):
     text = project.leaml("compare", "--format", "csv").stdout
-    return pd.read_csv(io.StringIO(text)).set_index(["method", "dataset", "metric"]).sort_index()
+    table = pd.read_csv(io.StringIO(text))
+    assert {"xu-2020", "xu-2021", "zheng-2023", "jia-2023-lrr"} <= set(table.paper)
+    table = table[table.paper.isin(["leaml-2023", "lklr-2019"])]
+    return table.set_index(["method", "dataset", "metric"]).sort_index()
 
 
 def test_every_printed_cell_has_a_verdict(cells):
@@ -76,3 +79,7 @@ def test_audit(project):
     for name in ("le", "mll"):
         ours = project.leaml("audit", REFERENCE / name / "scores.csv")
         assert ours.stdout.startswith("No violations")
+
+
+def test_the_summary_comes_first(project):
+    assert project.leaml("compare", "--experiment", "le-later").stdout.startswith("How the shipped")

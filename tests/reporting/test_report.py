@@ -23,6 +23,7 @@ def report(project):
 def test_the_page_is_whole_and_names_stay_text(report):
     page = (report / "index.html").read_text(encoding="utf-8")
     assert re.findall(r"<h3[^>]*>(.*?)<", page) == [
+        "What was found",
         *("Data sets", "Results", "Tests", "Critical differences", "Posteriors"),
         *("Error against time", "Sensitivity", "A few rows", "How the run was made"),
     ]
