@@ -51,7 +51,7 @@ $(VENV)/.installed-dev: $(VENV)/.installed
 	touch $@
 
 $(VENV)/.installed-neural: $(VENV)/.installed-dev
-	$(BIN)/pip install --quiet torch==2.13.0
+	$(BIN)/pip install --quiet torch==2.13.0 python-ldl==0.1.2 quadprog
 	touch $@
 
 # Each "name>=x.y" of pyproject.toml becomes "name==x.y.*".
