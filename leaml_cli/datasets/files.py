@@ -94,7 +94,7 @@ def read_new_rows(path: Path, spec: DataSpec, like: Dataset) -> Dataset:
     keys = own or find_identifiers(sheet.without(used))
     ids = Identifiers(keys[0], sheet.text(keys[0])) if keys else None
     X, texts = encode(sheet.select(used), like.features)
-    unused = [name for name in sheet.without([*used, *keys[:1]]).names if name not in like.columns]
+    unused = sheet.without([*used, *keys[:1], *like.columns]).names
     left_out = dict.fromkeys(unused, "the training rows lack it")
     return replace(like, X=X, texts=texts, ids=ids, logical=None, truth=None, left_out=left_out)
 
@@ -105,7 +105,8 @@ def _headed_like(sheet: Sheet, data: Dataset) -> Sheet:
         return sheet
     labels, features = set(data.label_columns), [feature.name for feature in data.features]
     unlabelled = [name for name in data.columns if name not in labels]
-    keyed = [name for name in unlabelled if name in {*features, data.ids and data.ids.name}]
+    wanted = {*features, data.ids and data.ids.name}
+    keyed = [name for name in unlabelled if name in wanted]
     for trimmed in (sheet, sheet.without(find_identifiers(sheet) if sheet.named else [])):
         for names in (features, unlabelled, keyed, data.columns):
             if len(names) == len(trimmed.names):

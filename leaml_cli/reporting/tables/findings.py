@@ -41,7 +41,7 @@ def findings(
         rows=[_row(study, grid, rope, alpha) for grid in grids],
         records=[],
         notes=[
-            "Error: how the first's differs from the second's, in geometric mean over the data sets. For a "
+            "Error: the first's against the second's, in geometric mean over the data sets. For a "
             "similarity it is 1 − value. P(win): the signed-rank test's probability that the first "
             "is better by more than the rope, the least difference that matters. Significantly "
             f"ahead: by the Friedman and Nemenyi tests, at α = {alpha}.",
