@@ -4,12 +4,12 @@ from collections.abc import Callable
 from typing import ClassVar, NamedTuple
 
 import numpy as np
-from scipy import optimize
 
 from leaml_cli.arrays import Array, Matrix
 from leaml_cli.estimator import Count, method
 from leaml_cli.learners.base import Learner
 from leaml_cli.numerics.distributions import softmax
+from leaml_cli.numerics.economy import minimise
 from leaml_cli.numerics.matrices import compact, with_ones
 
 Penalty = Callable[[Array], tuple[float, Array]]  # its value and its gradient
@@ -63,13 +63,7 @@ class PenalisedLearner(Learner):
     def _fit(self, X: Matrix, D: Array) -> None:
         X = self._terms(X)
         start = self._start(D.shape[1], X.shape[1])
-        found = optimize.minimize(
-            objective(X, D, self._penalties(D)),
-            start.ravel(),
-            jac=True,
-            method="L-BFGS-B",
-            options={"maxiter": self.steps},
-        )
+        found = minimise(objective(X, D, self._penalties(D)), start.ravel(), maxiter=self.steps)
         self.weights_ = found.x.reshape(start.shape).T
 
     def _predict(self, X: Matrix) -> Array:

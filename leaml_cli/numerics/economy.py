@@ -1,4 +1,4 @@
-"""Spending less on large problems: single precision, and the cores that BLAS may use."""
+"""Fitting the precision and the number of threads to the size of a problem."""
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -6,7 +6,10 @@ from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
+from scipy import optimize
+from threadpoolctl import ThreadpoolController, threadpool_limits
+
+from leaml_cli.arrays import Array
 
 _LARGE = 50_000
 
@@ -30,3 +33,15 @@ def side_by_side() -> Iterator[Callable[[Callable[[Any], Any], Iterable[Any]], I
             yield pool.map
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def minimise(
+    loss: Callable[[Array], Any], start: Array, threaded: bool = False, **options: float
+) -> Any:
+    """SciPy's L-BFGS, for a loss that also gives its gradient.
+
+    NumPy and SciPy each bring a BLAS. On small products their waiting threads take turns to block
+    each other, and one thread is several times faster than two.
+    """
+    with threadpool_limits(None if threaded else 1, "blas"):
+        return optimize.minimize(loss, start, jac=True, method="L-BFGS-B", options=options)

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from scipy import linalg, optimize, sparse
+from scipy import linalg, sparse
 
 from leaml_cli.arrays import Array, Matrix
 from leaml_cli.notes import detail
-from leaml_cli.numerics.economy import working_type
+from leaml_cli.numerics.economy import minimise, working_type
 from leaml_cli.numerics.iterative_scaling import IterativeScaling
 from leaml_cli.numerics.kernels import LEAST_EXPONENT
 from leaml_cli.numerics.matrices import dense, with_ones
@@ -19,6 +19,7 @@ RIDGE = 1e-4
 _MOST_STEPS = 500
 _TOLERANCE = 1e-6
 _MOST_WHITENED = 3000
+_THREADED_WORK = 10**8
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,7 @@ def _quasi_newton(U: Matrix, G: Array, gate: Array | float, ridge: float) -> Arr
         return value, (T.T @ slopes.astype(kind, copy=False)).ravel().astype(float)
 
     options = {"maxiter": _MOST_STEPS, "ftol": max(1e-12, np.finfo(kind).eps), "gtol": _TOLERANCE}
-    found = optimize.minimize(loss, np.zeros(d * c), jac=True, method="L-BFGS-B", options=options)
+    found = minimise(loss, np.zeros(d * c), threaded=n * d * c > _THREADED_WORK, **options)
     if found.nit >= _MOST_STEPS:
         detail(f"The maximum-entropy fit stopped after {_MOST_STEPS} steps, short of its optimum.")
     return T @ found.x.reshape(d, c)
