@@ -45,12 +45,14 @@ def describe_features(expectation: Expectation, L: Array) -> str:
     if not len(rows):
         return "No row has a label."
     favourites = expectation.predicted.argmax(axis=1)
-    hits, blind = np.mean(L[rows, favourites[rows]] > 0), (L[rows] > 0).mean(axis=0).max()
+    own = L[rows] == L[rows].max(axis=1, keepdims=True)  # with votes, the labels that have most
+    hits, blind = np.mean(own[np.arange(len(rows)), favourites[rows]]), own.mean(axis=0).max()
     if hits <= blind and expectation.skill < 0.01:
         return "The features do not predict the labels, so the estimates rest on the labels alone."
+    kind = "own" if L.max() == 1 else "most voted"
     return (
-        f"From its features alone, a held-out row's likeliest label is among its own in {hits:.0%} "
-        f"of the rows. The commonest label is in {blind:.0%}."
+        f"From its features alone, a held-out row's likeliest label is among its {kind} in "
+        f"{hits:.0%} of the rows. The commonest label is in {blind:.0%}."
     )
 
 
