@@ -90,7 +90,7 @@ def peer_booster(name: str, path: str, out: str) -> Work:
     """The best of three settings, by log loss on a third of the training rows, is fitted to all."""
     from catboost import CatBoostClassifier
     from lightgbm import LGBMClassifier
-    from mlrl.boosting.estimators import BoomerClassifier
+    from mlrl.boosting.learners import BoomerClassifier
     from scipy.special import expit
     from sklearn.multiclass import OneVsRestClassifier
 
