@@ -83,7 +83,11 @@ def _quasi_newton(U: Matrix, G: Array, gate: Array | float, ridge: float) -> Arr
         slopes = U.T @ (gate * P) / n - observed + ridge * theta
         return value, (T.T @ slopes.astype(kind, copy=False)).ravel().astype(float)
 
-    options = {"maxiter": _MOST_STEPS, "ftol": max(1e-12, np.finfo(kind).eps), "gtol": _TOLERANCE}
+    options = {
+        "maxiter": _MOST_STEPS,
+        "ftol": max(1e-12, float(np.finfo(kind).eps)),
+        "gtol": _TOLERANCE,
+    }
     found = minimise(loss, np.zeros(d * c), threaded=n * d * c > _THREADED_WORK, **options)
     if found.nit >= _MOST_STEPS:
         detail(f"The maximum-entropy fit stopped after {_MOST_STEPS} steps, short of its optimum.")
