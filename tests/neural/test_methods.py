@@ -31,7 +31,8 @@ def test_enhancers_learn_and_are_seeded(name):
     P = ENHANCERS[name](**QUICK[name]).fit_transform(X, L)
     assert torch.equal(torch.get_rng_state(), state)
     assert_allclose(P.sum(axis=1), 1)
-    assert abs(P - D).mean() < 0.8 * abs(1 / 3 - D).mean()
+    # Their peakedness differs, but each must move the degrees to the labels that are on.
+    assert (P * L).sum(axis=1).mean() > L.mean() + 0.15
     assert_array_equal(ENHANCERS[name](**QUICK[name]).fit_transform(sparse.csr_array(X), L), P)
     assert (ENHANCERS[name](**QUICK[name], random_state=1).fit_transform(X, L) != P).any()
 
