@@ -73,6 +73,8 @@ def test_sigkill_and_a_second_run_in_the_same_folder(project, held):
 
 
 def test_ctrl_c(project, held):
+    # In a shell's background Ctrl-C is ignored, and the run would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     run = start_until_held(project)
     os.killpg(run.pid, signal.SIGINT)
     said = run.communicate()[1]
