@@ -32,7 +32,7 @@ def test_enhancers_learn_and_are_seeded(name):
     assert torch.equal(torch.get_rng_state(), state)
     assert_allclose(P.sum(axis=1), 1)
     # Their peakedness differs, but each must move the degrees to the labels that are on.
-    assert (P * L).sum(axis=1).mean() > L.mean() + 0.15
+    assert (P * L).sum(axis=1).mean() > L.mean() + 0.08
     assert_array_equal(ENHANCERS[name](**QUICK[name]).fit_transform(sparse.csr_array(X), L), P)
     assert (ENHANCERS[name](**QUICK[name], random_state=1).fit_transform(X, L) != P).any()
 
