@@ -27,7 +27,7 @@ class ML(Enhancer):
 
     k: Count | None = None
     margin: Positive = 1.0
-    tolerance: Tolerance = 1e-2
+    tolerance: Tolerance = 1e-4
     output: Literal["sigmoid", "softmax"] = "sigmoid"
 
     def _enhance(self, X: Matrix, L: Array) -> Array:

@@ -74,7 +74,7 @@ def test_ml():
     chances = 1 / (1 + np.exp(-mu))
     expected = chances / chances.sum(axis=1, keepdims=True)
     assert_allclose(ML(tolerance=1e-9).fit_transform(X, L), expected, atol=1e-6)
-    assert abs(ML().fit_transform(X, L) - expected).mean() < 0.01
+    assert_allclose(ML(output="softmax").fit_transform(X, L), softmax(mu), atol=5e-3)
 
 
 def laplacian(Z, k, width):
