@@ -3,13 +3,13 @@
 import pandas as pd
 import pytest
 
-from leaml_cli.datasets.registry import REGISTRY
 from leaml_cli.evaluation.metrics import METRICS
+from leaml_cli.experiment.config import read_config
 from leaml_cli.shipped_files import DATA, REFERENCE
 
 pytestmark = pytest.mark.real
 
-GENG = [name for name, entry in REGISTRY.items() if entry.holds == "distributions" and entry.files]
+GENG = [data.name for data in read_config("le").config.datasets]
 # How far rounding may move a method's errors between machines. It moves those most that stop short
 # of a minimum. Uniform's errors are within 0.1% of LEAML's on some sets.
 DRIFT = {"LP": 1e-4, "LEAML": 1e-4, "GLLE": 0.06, "LESC": 0.06, "ML-kNN": 1e-3}
