@@ -159,6 +159,12 @@ def test_a_set_that_cannot_be_had_stops_no_other(project, monkeypatch):
     assert set(pd.read_csv("results/study/scores.csv").dataset) == {"mine"}
 
 
-@pytest.mark.parametrize("path", sorted(CONFIGS.glob("*.yaml")), ids=lambda path: path.stem)
-def test_shipped_configs_are_valid(project, path):
-    assert " cells to fit, 0 stored" in project.leaml("run", path.stem, "--dry-run").stderr
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(path.stem, marks=[pytest.mark.neural] if path.stem == "le-later" else [])
+        for path in sorted(CONFIGS.glob("*.yaml"))
+    ],
+)
+def test_shipped_configs_are_valid(project, name):
+    assert " cells to fit, 0 stored" in project.leaml("run", name, "--dry-run").stderr
