@@ -1,14 +1,12 @@
 """The smallest and the largest eigenvectors of sparse, positive semi-definite matrices."""
 
-from collections.abc import Callable
-
 import numpy as np
 from scipy import linalg, sparse
-from scipy.sparse.csgraph import reverse_cuthill_mckee
-from scipy.sparse.linalg import eigsh, splu
+from scipy.sparse.linalg import eigsh
 
 from leaml_cli.arrays import Array
 from leaml_cli.notes import detail, note
+from leaml_cli.numerics.elimination import inverse
 from leaml_cli.numerics.matrices import DENSE_ROWS
 from leaml_cli.numerics.sharing import shared
 from leaml_cli.numerics.weights import ReconstructionCost
@@ -17,7 +15,8 @@ _SPARE_VECTORS = 4
 _TOLERANCE = 1e-4
 # Beside the mean diagonal entry, eigenvalues below this share count as zero.
 _ZERO = 1e-10
-_MOST_BANDED_FLOPS = 2e11
+# With fewer rows than this for each vector, a dense solver is the quicker.
+_ROWS_PER_VECTOR = 10
 
 
 @shared
@@ -32,10 +31,11 @@ def smallest_eigenvectors(A: sparse.csr_array | ReconstructionCost, count: int) 
     zero = _ZERO * (A.diagonal().mean() or 1)
     if not count:
         return np.empty((n, 0))
-    if n <= 4 * (count + _SPARE_VECTORS):
-        rest = linalg.null_space(constant.T)
-        values, vectors = linalg.eigh(rest.T @ (A @ rest))
-        vectors = rest @ vectors
+    if n <= _ROWS_PER_VECTOR * (count + _SPARE_VECTORS):
+        whole = A.tocsr().toarray()
+        whole += (1 + 2 * linalg.norm(whole, 1)) / n  # the constant now comes last
+        values, vectors = linalg.eigh(whole.T, overwrite_a=True, driver="evd")
+        values, vectors = values[:-1], vectors[:, :-1]
     else:
         values, vectors = _lobpcg(A, constant, count, zero)
     if len(values) > count and values[count] < zero / 100:
@@ -43,7 +43,7 @@ def smallest_eigenvectors(A: sparse.csr_array | ReconstructionCost, count: int) 
             f"The embedding is not unique: the neighbourhoods leave more than {count} directions "
             "free. More neighbours would tie them down."
         )
-    return np.ascontiguousarray(vectors[:, :count])
+    return vectors[:, :count].copy()
 
 
 def largest_eigenvectors(A: sparse.csr_array, count: int) -> Array:
@@ -84,7 +84,7 @@ def _lobpcg(
     SciPy's version breaks down on the clustered zeros that M and B have.
     """
     n, width = A.shape[0], count + _SPARE_VECTORS
-    precondition = _inverse(A.tocsr() + zero * sparse.eye_array(n))
+    precondition = inverse(A.tocsr() + zero * sparse.eye_array(n))
     # Columns: the constant, the estimates, their last steps, and the preconditioned residuals.
     basis, images = (np.zeros((n, 1 + 3 * width), order="F") for _ in range(2))
     basis[:, :1], kept = constant, 1
@@ -109,20 +109,3 @@ def _lobpcg(
     else:
         detail(f"The eigenvectors are approximate: their relative residual is {error:.0e}.")
     return values[:width], vectors
-
-
-def _inverse(A: sparse.csr_array) -> Callable[[Array], Array]:
-    """A's inverse where a factor is affordable, and otherwise its diagonal's."""
-    n = A.shape[0]
-    if n <= DENSE_ROWS:
-        factor = linalg.cho_factor(A.toarray().T, lower=True, overwrite_a=True, check_finite=False)
-        return lambda R: linalg.cho_solve(factor, R, check_finite=False)
-    # Rows on a thin manifold give a narrow band and little fill. Rows in many dimensions fill the
-    # factor, but their eigenvalues are far enough apart to do without it.
-    place = np.argsort(reverse_cuthill_mckee(A, symmetric_mode=True))
-    reach = place - np.minimum.reduceat(place[A.indices], A.indptr[:-1])
-    if np.square(reach, dtype=float).sum() <= _MOST_BANDED_FLOPS:
-        options = {"SymmetricMode": True}
-        return splu(A.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0, options=options).solve
-    diagonal = A.diagonal()[:, None]
-    return lambda R: R / diagonal

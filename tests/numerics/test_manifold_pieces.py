@@ -6,7 +6,7 @@ from scipy.linalg import subspace_angles
 from sklearn.manifold import locally_linear_embedding
 
 from leaml_cli.notes import collect_notes
-from leaml_cli.numerics import eigen
+from leaml_cli.numerics import elimination
 from leaml_cli.numerics.alignment import tangent_alignment
 from leaml_cli.numerics.eigen import largest_eigenvectors, smallest_eigenvectors
 from leaml_cli.numerics.label_manifold import label_manifold
@@ -59,16 +59,16 @@ def test_the_embedding_is_scikit_learns(rows):
 @pytest.mark.parametrize("factorable", [True, False])
 def test_eigenvectors_without_a_dense_factor(monkeypatch, factorable):
     B = tangent_alignment(labelled(400)[0], 20, 3)
-    monkeypatch.setattr(eigen, "DENSE_ROWS", 100)
+    monkeypatch.setattr(elimination, "DENSE_ROWS", 100)
     if not factorable:
-        monkeypatch.setattr(eigen, "_MOST_BANDED_FLOPS", 0)
+        monkeypatch.setattr(elimination, "_MOST_BANDED_FLOPS", 0)
     expected = np.linalg.eigh(B.toarray())[1][:, 1:4]
     assert subspace_angles(smallest_eigenvectors(B, 3), expected).max() < 1e-3
 
 
 def test_unconverged_eigenvectors_are_noted(monkeypatch):
-    monkeypatch.setattr(eigen, "DENSE_ROWS", 100)
-    monkeypatch.setattr(eigen, "_MOST_BANDED_FLOPS", 0)
+    monkeypatch.setattr(elimination, "DENSE_ROWS", 100)
+    monkeypatch.setattr(elimination, "_MOST_BANDED_FLOPS", 0)
     curve = np.linspace(0, 1, 1000)[:, None]
     with collect_notes() as notes:
         smallest_eigenvectors(tangent_alignment(curve, 5, 1), 2)
@@ -108,3 +108,19 @@ def test_a_label_with_one_class_stays_at_the_margin():
     mu = label_manifold(ReconstructionCost(reconstruction_weights(X, 5)), Y, 0.5)
     assert_allclose(mu[:, ::2], 0.5 * Y[:, ::2])
     assert (mu * Y >= 0.5).all()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_eliminating_loose_rows_solves_exactly(seed):
+    random = np.random.default_rng(seed)
+    links = sparse.random_array((300, 300), density=0.01, rng=random)
+    A, R = sparse.csr_array(links.T @ links + 0.1 * sparse.eye_array(300)), random.random((300, 3))
+    assert elimination._loose_rows(A).mean() > 0.1
+    assert_allclose(elimination.inverse(A)(R), np.linalg.solve(A.toarray(), R), atol=1e-10)
+
+
+@pytest.mark.parametrize("count", [3, 40])
+def test_few_and_many_smallest_eigenvectors_are_the_dense_ones(count):
+    M = ReconstructionCost(reconstruction_weights(labelled(300)[0], 10, ridge=1e-3))
+    expected = np.linalg.eigh(M.toarray())[1][:, 1 : count + 1]
+    assert subspace_angles(smallest_eigenvectors(M, count), expected).max() < 1e-3
