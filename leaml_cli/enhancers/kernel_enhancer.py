@@ -10,7 +10,7 @@ from leaml_cli.enhancers.base import Enhancer
 from leaml_cli.estimator import Count, Seed, method
 from leaml_cli.numerics.distributions import softmax
 from leaml_cli.numerics.kernel_descent import Operator, kernel_descent
-from leaml_cli.numerics.low_rank import kernel_bytes, kernel_operator
+from leaml_cli.numerics.low_rank import kernel_bytes
 from leaml_cli.numerics.matrices import unit_variance
 
 
@@ -28,9 +28,8 @@ class KernelEnhancer(Enhancer):
         penalty = self._penalty(X, L)
         if (n + 1) * c < self.exact_below:
             return softmax(np.linalg.solve(np.eye(n) + penalty(np.eye(n)), L))
-        K = kernel_operator(X)
         return softmax(
-            kernel_descent(K, lambda F: F + penalty(F), L, self.steps, self.random_state)
+            kernel_descent(X, lambda F: F + penalty(F), L, self.steps, self.random_state)
         )
 
     def _penalty(self, X: Matrix, L: Array) -> Operator:

@@ -28,7 +28,7 @@ class LDML(EmbeddingEnhancer):
 
     def _fit_model(self, X: Matrix, L: Array) -> tuple[Array, Model]:
         U = self._embedding(ReconstructionCost(self.weights(X)))
-        ridge = LowRankRidge(U, self.c1, EMBEDDING_RANK, self._roughness(X))
+        ridge = LowRankRidge(U, self.c1, EMBEDDING_RANK, self._roughness(X), trim=True)
         f = fit_signed_svr(ridge, 2 * L - 1, self.epsilon, self.c2)
         return U, fit_maxent(U, softmax(f(U)))
 

@@ -18,6 +18,7 @@ from leaml_cli.numerics.kernels import LEAST_EXPONENT
 from leaml_cli.numerics.matrices import DENSE_ROWS, blocks, compact, from_rows, sample_rows
 from leaml_cli.numerics.neighbours import nearest
 from leaml_cli.numerics.sharing import shared
+from leaml_cli.numerics.symmetric import Symmetric
 
 _NEAR_ROWS = 50
 _SAMPLED_ROWS = 2000
@@ -48,7 +49,8 @@ class LP(Enhancer):
         return normalise(F) if self.output == "linear" else softmax(F)
 
     def memory(self, rows: int, features: int, labels: int) -> int:
-        return 8 * rows * ((rows if rows <= DENSE_ROWS else 2 * _SAMPLED_ROWS) + 30 * labels)
+        graph = 6 * rows if rows <= DENSE_ROWS else 16 * _SAMPLED_ROWS
+        return rows * (graph + 240 * labels)
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,7 @@ class SampledTransitions:
         return self.near @ F + self.far @ F[self.sample]
 
 
-def propagate(P: Array | SampledTransitions, L: Array, alpha: float) -> Array:
+def propagate(P: Symmetric | SampledTransitions, L: Array, alpha: float) -> Array:
     """The fixed point of F ← αPF + (1 - α)L."""
 
     def spread(F: Array) -> Array:
@@ -78,18 +80,21 @@ def propagate(P: Array | SampledTransitions, L: Array, alpha: float) -> Array:
 
 
 @shared
-def transitions(X: Matrix) -> Array:
+def transitions(X: Matrix) -> Symmetric:
     """P = Δ^(-1/2) A Δ^(-1/2), with A_ij = exp(-‖x_i - x_j‖²/2) off the diagonal, in float32.
 
     It is formed from logarithms, as A underflows on features of a large scale and P does not.
     """
-    if X.shape[0] == 1:
-        return np.zeros((1, 1), np.float32)
-    logs = _exponents(X, X)
-    np.fill_diagonal(logs, -np.inf)
-    half = _log_sums(logs) / 2
-    P = _scaled(logs, half, half)
-    np.fill_diagonal(P, 0)
+    logs, sums = _distances(X).among(), np.full(X.shape[0], -np.inf)
+    for rows, band in logs:
+        band *= -0.5
+        np.fill_diagonal(band, np.finfo(band.dtype).min / 2)
+        for these, part in (rows, band), (slice(rows.stop, None), band[:, len(band) :].T):
+            sums[these] = np.logaddexp(sums[these], _log_sums(part))
+    half = (sums / 2).astype(band.dtype)
+    P = Symmetric([_scaled(band, half[rows], half[rows.start :]) for rows, band in logs])
+    for band in P.bands:
+        np.fill_diagonal(band, 0)
     return P
 
 
@@ -115,11 +120,14 @@ def sampled_transitions(X: Matrix) -> SampledTransitions:
     )
 
 
+def _distances(X: Matrix) -> Distances:
+    exact = Distances(X)
+    return Distances(X, np.float32) if exact.norms.max() < _LONGEST_IN_FLOAT32 else exact
+
+
 def _exponents(X: Matrix, queries: Matrix) -> Array:
     """-‖q - x‖²/2 for each query and each row of X."""
-    distances = Distances(X)
-    if distances.norms.max() < _LONGEST_IN_FLOAT32:
-        distances = Distances(X, np.float32)
+    distances = _distances(X)
     logs = np.empty((queries.shape[0], X.shape[0]), distances.dtype)
     for rows in blocks(len(logs), X.shape[0], 2**20):
         distances.to(queries[rows], out=logs[rows])

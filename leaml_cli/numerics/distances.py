@@ -7,6 +7,7 @@ from sklearn.utils.extmath import safe_sparse_dot
 
 from leaml_cli.arrays import Array, Matrix
 from leaml_cli.numerics.matrices import blocks, dense, row_size, squared_norms, stored_like
+from leaml_cli.numerics.symmetric import Symmetric
 
 # A column filled more than this is multiplied faster by BLAS than by a sparse product.
 _COMMON_SHARE = 0.04
@@ -32,25 +33,33 @@ class Distances:
 
     def to(self, queries: Matrix, out: Array | None = None) -> Array:
         """The (m, n) squared distances from `queries`. Rounding can make a zero negative."""
-        common, rare, norms = self._split(stored_like(queries, self.X))
-        left = np.column_stack([common, norms, np.ones(len(common))]).astype(self.dtype)
-        squares = np.matmul(left, self._right.T, out=out)
-        if rare is not None:
-            squares += safe_sparse_dot(rare.astype(self.dtype), self._rare, dense_output=True)
-        return squares
+        return self._product(*self._left(stored_like(queries, self.X)), 0, out)
 
-    def among(self) -> Array:
+    def among(self) -> Symmetric:
         """The (n, n) squared distances among the rows of X."""
-        n = self.X.shape[0]
-        squares = np.empty((n, n), self.dtype)
-        for rows in blocks(n, n):
-            self.to(self.X[rows], out=squares[rows])
-        np.fill_diagonal(squares, 0)
+        squares, (left, rare) = Symmetric.empty(self.X.shape[0], self.dtype), self._left(self.X)
+        for rows, band in squares:
+            self._product(left[rows], None if rare is None else rare[rows], rows.start, band)
+            np.fill_diagonal(band, 0)
         return squares
 
     def lengths(self, queries: Matrix) -> Array:
         """The squared lengths to which the rounding of `to(queries)` is proportional."""
         return self._split(queries)[2]
+
+    def _left(self, rows: Matrix) -> tuple[Array, sparse.csr_array | None]:
+        common, rare, norms = self._split(rows)
+        left = np.column_stack([common, norms, np.ones(len(common))]).astype(self.dtype)
+        return left, None if rare is None else rare.astype(self.dtype)
+
+    def _product(
+        self, left: Array, rare: sparse.csr_array | None, first: int, out: Array | None
+    ) -> Array:
+        """The squared distances to the rows of X from `first` on."""
+        squares = np.matmul(left, self._right[first:].T, out=out)
+        if rare is not None:
+            squares += safe_sparse_dot(rare, self._rare, dense_output=True)[:, first:]
+        return squares
 
     def _split(self, rows: Matrix) -> tuple[Array, sparse.csr_array | None, Array]:
         """The centred common columns, the rare columns, and the squared length of both."""

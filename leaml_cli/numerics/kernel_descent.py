@@ -7,62 +7,56 @@ from typing import TypeAlias
 import numpy as np
 from scipy.linalg.blas import daxpy, ddot
 
-from leaml_cli.arrays import Array
+from leaml_cli.arrays import Array, Matrix
 from leaml_cli.numerics.eigen import extend_basis
-from leaml_cli.numerics.low_rank import LowRankKernel
+from leaml_cli.numerics.low_rank import LowRankKernel, kernel_operator
+from leaml_cli.numerics.matrices import with_ones
+from leaml_cli.numerics.sharing import shared
+from leaml_cli.numerics.symmetric import Symmetric
 
 Operator: TypeAlias = Callable[[Array], Array]
 
 _MEMORY = 20
 _WOLFE_CURVATURE = 0.9
-_LEAST_BLOCK = 32
-_DEPTH = 10
+_WIDEST_FILL = 24
+_DEPTH = 12
 
 
-def kernel_descent(K: Array | LowRankKernel, A: Operator, L: Array, steps: int, seed: int) -> Array:
+def kernel_descent(X: Matrix, A: Operator, L: Array, steps: int, seed: int) -> Array:
     """F = [K, 1]Θ after `steps` of L-BFGS on ½tr(FᵀAF) - tr(FᵀL), from Θ uniform on (0, 1).
 
-    Every iterate lies in a Krylov space of the Hessian, and L-BFGS explores that space far more
-    slowly than Lanczos does. As a rotation leaves L-BFGS unchanged, it runs in the coordinates of a
-    small Lanczos basis, where a step no longer touches K.
+    Each step is K times something, so Θ moves almost wholly along K's leading eigenvectors, and
+    L-BFGS finds those far more slowly than Lanczos does. As a rotation leaves L-BFGS unchanged, it
+    runs in the coordinates of a small Lanczos basis, where a step no longer touches K.
     """
-    n, c = L.shape
-    random = np.random.default_rng(seed)
+    Z, start = _coordinates(X, L, steps, seed)
+    hessian = Z.T @ A(Z)
+    return Z @ lbfgs(hessian.__matmul__, Z.T @ L, start, steps)
+
+
+@shared
+def _coordinates(X: Matrix, L: Array, steps: int, seed: int) -> tuple[Array, Array]:
+    """[K, 1] and the starting Θ, in a basis that has about one direction for each step."""
+    (n, c), random = L.shape, np.random.default_rng(seed)
     start = random.random((n + 1, c))
-
-    def model(theta: Array) -> Array:
-        return K @ theta[:n].astype(np.float32) + theta[n].astype(np.float64)
-
-    def adjoint(F: Array) -> Array:
-        return np.vstack([K @ F.astype(np.float32), F.sum(axis=0)])
-
-    filler = random.standard_normal((n + 1, max(0, _LEAST_BLOCK - 2 * c - 1)))
-    block = np.column_stack([np.ones(n + 1), start, adjoint(L), filler])
-    depth = int(np.ceil(_DEPTH * max(1, steps / 300)))
-    if depth * block.shape[1] > n:
-        Q = np.eye(n + 1)
-        Z = model(Q)
-        AZ = A(Z)
-    else:
-        Q, Z, AZ = _lanczos(model, A, adjoint, block, depth)
-    hessian = Z.T @ AZ
-    return Z @ lbfgs(hessian.__matmul__, Z.T @ L, Q.T @ start, steps)
+    filler = random.standard_normal((n, max(0, min(steps // _DEPTH, _WIDEST_FILL) - 2 * c - 1)))
+    block = np.column_stack([np.ones(n), start[:n], L, filler])
+    Q, KQ = _lanczos(kernel_operator(X), block, int(np.ceil(_DEPTH * max(1, steps / 300))))
+    return np.ascontiguousarray(with_ones(KQ)), np.vstack([Q.T @ start[:n], start[n]])
 
 
-def _lanczos(
-    model: Operator, A: Operator, adjoint: Operator, block: Array, depth: int
-) -> tuple[Array, Array, Array]:
-    """An orthonormal basis Q of [block, H block, H² block, …], with Z = model(Q) and AZ."""
-    rows, width = block.shape
-    Q, Z, AZ = (np.empty((n, depth * width), order="F") for n in (rows, rows - 1, rows - 1))
+def _lanczos(K: Symmetric | LowRankKernel, block: Array, depth: int) -> tuple[Array, Array]:
+    """An orthonormal basis Q of [block, K block, K² block, …], or of everything; and KQ."""
+    n, width = block.shape
+    if depth * width > n:
+        return np.eye(n), K @ np.eye(n, dtype=np.float32)
+    Q, KQ = (np.empty((n, depth * width), order="F") for _ in range(2))
     for done in range(0, depth * width, width):
         new = slice(done, done + width)
-        if done:
-            block = adjoint(AZ[:, done - width : done])
         Q[:, new] = extend_basis(Q[:, :done], block)
-        Z[:, new] = model(Q[:, new])
-        AZ[:, new] = A(Z[:, new])
-    return Q, Z, AZ
+        KQ[:, new] = K @ Q[:, new].astype(np.float32, order="C")
+        block = KQ[:, new]
+    return Q, KQ
 
 
 def lbfgs(H: Operator, b: Array, start: Array, steps: int) -> Array:

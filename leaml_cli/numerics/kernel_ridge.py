@@ -9,10 +9,10 @@ from functools import partial
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from scipy import linalg
+from scipy import linalg, sparse
 
 from leaml_cli.arrays import Array, Matrix
-from leaml_cli.numerics.kernels import mean_distance, rbf_kernel
+from leaml_cli.numerics.kernels import centre, own_kernel, rbf_kernel
 from leaml_cli.numerics.low_rank import KernelMap, kernel_factor
 from leaml_cli.numerics.matrices import blocks, compact
 from leaml_cli.numerics.sharing import shared
@@ -20,6 +20,8 @@ from leaml_cli.numerics.sharing import shared
 EXACT_ROWS = 6000
 EMBEDDING_RANK = 512
 _LARGE_DATA_RANK = 1024
+_FEW_TARGETS = 0.08
+_LEAST_SHARE, _FEWEST_DIRECTIONS = 0.01, 160
 
 
 class Fit(NamedTuple):
@@ -44,7 +46,7 @@ class ExactRidge:
 
     def __init__(self, X: Matrix, alpha: float) -> None:
         self.alpha, self._X = alpha, compact(X)
-        self._inverse, self._mean_row = _centred_inverse(self._X, alpha)
+        self._inverse, self._mean_row, self._width = _centred_inverse(self._X, alpha)
 
     def all_ones(self, labels: int) -> Fit:
         """The fit whose Θ and b are all ones."""
@@ -52,8 +54,11 @@ class ExactRidge:
         return Fit(ones, len(ones) * self._mean_row[:, None] + ones)
 
     def fit(self, targets: Array) -> Fit:
-        centred = (targets - targets.mean(axis=0)).astype(np.float32)
-        theta = (self._inverse @ centred).astype(np.float64)
+        if (few := _few(targets)) is None:
+            product = self._inverse @ (targets - targets.mean(axis=0)).astype(np.float32)
+        else:
+            product = (few.astype(np.float32) @ self._inverse).T
+        theta = product.astype(np.float64, order="C")
         theta -= theta.mean(axis=0)
         return Fit(theta, targets - theta / (2 * self.alpha))
 
@@ -62,7 +67,7 @@ class ExactRidge:
         return np.vdot(a.weights, b.f) - a.weights.sum(axis=0) @ self._intercept(b)
 
     def model(self, fit: Fit) -> KernelModel:
-        terms = partial(rbf_kernel, self._X, mean_distance(self._X))
+        terms = partial(rbf_kernel, self._X, self._width)
         return KernelModel(terms, fit.weights, self._intercept(fit))
 
     def _intercept(self, fit: Fit) -> Array:
@@ -70,39 +75,52 @@ class ExactRidge:
 
 
 @shared
-def _centred_inverse(X: Matrix, alpha: float) -> tuple[Array, Array]:
-    """The matrix that gives Θ from T, under 1ᵀΘ = 0; and the kernel's mean row."""
-    K = rbf_kernel(X, mean_distance(X))
-    mean_row = K.mean(axis=0)
-    # Centring removes the kernel's one large eigenvalue, so that float32 is enough.
-    K -= mean_row
-    K -= (mean_row - mean_row.mean())[:, None]
+def _centred_inverse(X: Matrix, alpha: float) -> tuple[Array, Array, float]:
+    """The matrix that gives Θ from T, under 1ᵀΘ = 0; and the kernel's mean row and width."""
+    K, mean_row, width = _centred_kernel(X)
+    K = K.copy()
     K.flat[:: len(K) + 1] += 1 / (2 * alpha)
-    factor = linalg.cholesky(K.astype(np.float32).T, overwrite_a=True, check_finite=False)
-    upper = linalg.lapack.spotri(factor, overwrite_c=True)[0]
-    return upper + np.triu(upper, 1).T, mean_row
+    factor = linalg.cholesky(K.T, overwrite_a=True, check_finite=False)
+    inverse = linalg.lapack.spotri(factor, overwrite_c=True)[0]
+    return np.ascontiguousarray(inverse + np.triu(inverse, 1).T), mean_row, width
+
+
+@shared
+def _centred_kernel(X: Matrix) -> tuple[Array, Array, float]:
+    """Centring removes the kernel's one large eigenvalue, so that float32 is then enough."""
+    kernel, width = own_kernel(X, np.float64)
+    mean_row = centre(K := kernel.toarray())
+    return K.astype(np.float32), mean_row, width
 
 
 class LowRankRidge:
     """In the span of K ≈ ΦΦᵀ, with a further penalty tr(fᵀRf), where R is `roughness`.
 
-    R must send constants to zero.
+    R must send constants to zero. With `trim`, directions that a fit would all but ignore are left
+    out, if there are many.
     """
 
-    def __init__(self, X: Matrix, alpha: float, rank: int, roughness: Matrix | None = None) -> None:
+    def __init__(
+        self,
+        X: Matrix,
+        alpha: float,
+        rank: int,
+        roughness: Matrix | None = None,
+        trim: bool = False,
+    ) -> None:
         self.alpha = alpha
-        self._map, self._mean, self._basis, self._gains, self._terms = _diagonal_form(
-            X, rank, roughness
+        self._map, self._mean, self._basis, self._gains, self._terms, self._ones = _diagonal_form(
+            X, rank, roughness, _LEAST_SHARE / (2 * alpha) if trim else -np.inf
         )
 
     def all_ones(self, labels: int) -> Fit:
-        w = np.outer(len(self._terms) * self._mean, np.ones(labels))
-        v = np.linalg.solve(self._basis, w)
-        return Fit(v, self._terms @ v + self._mean @ w + 1)
+        v = np.outer(self._ones, np.ones(labels))
+        return Fit(v, self._terms @ v + len(self._terms) * self._mean @ self._mean + 1)
 
     def fit(self, targets: Array) -> Fit:
         # In float32, rounding would send the SVR's iteration another way.
-        pull = targets.T @ self._terms
+        few = _few(targets)
+        pull = (targets.T if few is None else few) @ self._terms
         v = (pull / (self._gains + 1 / (2 * self.alpha))).T
         return Fit(v, self._terms @ v + targets.mean(axis=0))
 
@@ -116,15 +134,28 @@ class LowRankRidge:
 
 @shared
 def _diagonal_form(
-    X: Matrix, rank: int, roughness: Matrix | None
-) -> tuple[KernelMap, Array, Array, Array, Array]:
-    """φ and its mean row; the basis B in which the penalty is I and ΦᵀΦ diagonal; that; and ΦB."""
+    X: Matrix, rank: int, roughness: Matrix | None, least_gain: float
+) -> tuple[KernelMap, Array, Array, Array, Array, Array]:
+    """φ and its mean row; the basis B in which the penalty is I and ΦᵀΦ diagonal; that diagonal;
+    ΦB; and the weights in B of the fit whose Θ is all ones.
+    """
     phi, kernel_map = kernel_factor(X, rank)
     # With Φ centred, f = Φw + b and the best b is the targets' mean.
     phi = np.subtract(phi, mean := phi.mean(axis=0), order="C")
     penalty = np.eye(len(mean)) + (0 if roughness is None else 2 * phi.T @ (roughness @ phi))
     gains, basis = linalg.eigh(phi.T @ phi, penalty)
-    return kernel_map, mean, basis, gains, phi @ basis
+    kept = gains >= min(least_gain, gains[-_FEWEST_DIRECTIONS:][0])
+    gains, basis = gains[kept], basis[:, kept]
+    return kernel_map, mean, basis, gains, phi @ basis, len(phi) * mean @ penalty @ basis
+
+
+def _few(targets: Array) -> sparse.csr_array | None:
+    """The transposed targets, if so few are not 0 that a sparse product is the quicker."""
+    if np.count_nonzero(filled := targets != 0) > _FEW_TARGETS * targets.size:
+        return None
+    labels, rows = np.divmod(np.flatnonzero(filled.T), len(targets))
+    starts = np.searchsorted(labels, np.arange(targets.shape[1] + 1))
+    return sparse.csr_array((targets[rows, labels], rows, starts), targets.T.shape)
 
 
 Ridge: TypeAlias = ExactRidge | LowRankRidge

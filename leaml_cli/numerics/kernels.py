@@ -6,10 +6,12 @@ from numpy.typing import DTypeLike
 from leaml_cli.arrays import Array, Matrix
 from leaml_cli.notes import detail
 from leaml_cli.numerics.distances import Distances
-from leaml_cli.numerics.matrices import DENSE_ROWS, blocks, compact, sample_rows
+from leaml_cli.numerics.matrices import blocks, compact, entries, sample_rows
 from leaml_cli.numerics.sharing import shared
+from leaml_cli.numerics.symmetric import Symmetric
 
 _WIDTH_SAMPLE = 4000
+_ROUNDING = 1e-15
 # exp(-60) is nothing beside 1, and smaller float32 numbers slow arithmetic down.
 LEAST_EXPONENT = -60.0
 
@@ -17,16 +19,19 @@ LEAST_EXPONENT = -60.0
 @shared
 def mean_distance(X: Matrix) -> float:
     """The mean Euclidean distance over pairs of rows, or 1 if all rows are the same."""
-    if X.shape[0] > DENSE_ROWS:
+    if X.shape[0] > _WIDTH_SAMPLE:
         detail(f"The kernel's width is the mean distance among {_WIDTH_SAMPLE:,} sampled rows.")
         X = X[sample_rows(X.shape[0], _WIDTH_SAMPLE)]
-    X = compact(X)
-    n, distances, total = X.shape[0], Distances(X), 0.0
-    for rows in blocks(n, n, 2**19):
-        squares = distances.to(X[rows])
-        np.fill_diagonal(squares[:, rows], 0)
-        total += np.sqrt(np.abs(squares, out=squares), out=squares).sum()
-    return float(total / (n * (n - 1))) if total else 1.0
+    _, unit, width = _squares_and_width(X, np.float64)
+    return unit * width
+
+
+def own_kernel(X: Matrix, dtype: DTypeLike) -> tuple[Symmetric, float]:
+    """The kernel among the rows of X, and its width."""
+    K, unit, width = _squares_and_width(X, dtype)
+    for band in K.bands:
+        _exponentiate(band, width)
+    return K, unit * width
 
 
 def rbf_kernel(
@@ -34,9 +39,34 @@ def rbf_kernel(
 ) -> Array:
     """The (m, n) kernel between `queries`, by default X's own rows, and the rows of X."""
     distances = Distances(compact(X) / width, dtype)
-    K = distances.among() if queries is None else distances.to(queries / width)
-    for rows in blocks(len(K), X.shape[0], 2**17):
-        block = K[rows]
-        block *= -0.5
-        np.exp(np.clip(block, LEAST_EXPONENT, 0, out=block), out=block)
+    K = distances.among().toarray() if queries is None else distances.to(queries / width)
+    _exponentiate(K, 1)
     return K
+
+
+def centre(K: Array) -> Array:
+    """Centre a kernel in place, and give the mean row that it had."""
+    mean_row = K.mean(axis=1, dtype=np.float64)
+    K -= mean_row.astype(K.dtype)
+    K -= (mean_row - mean_row.mean()).astype(K.dtype)[:, None]
+    return mean_row
+
+
+def _squares_and_width(X: Matrix, dtype: DTypeLike) -> tuple[Symmetric, float, float]:
+    """The squared distances, in a unit that suits float32; that unit; and the width in it."""
+    X = compact(X)
+    n, unit, total = X.shape[0], float(np.abs(entries(X)).max(initial=0)) or 1.0, 0.0
+    squares = Distances(X / unit, dtype).among()
+    scratch = np.empty(squares.bands[0].size, dtype)
+    for band in squares.bands:
+        roots = np.sqrt(np.abs(band, out=band), out=scratch[: band.size].reshape(band.shape))
+        total += 2 * float(roots.sum()) - float(roots[:, : len(band)].sum())
+    width = total / max(1, n * (n - 1))
+    return (squares, unit, width) if width > _ROUNDING else (squares, 1.0, 1.0)
+
+
+def _exponentiate(squares: Array, width: float) -> None:
+    for rows in blocks(*squares.shape, 2**17):
+        block = squares[rows]
+        block *= -0.5 / width**2
+        np.exp(np.clip(block, LEAST_EXPONENT, 0, out=block), out=block)

@@ -7,9 +7,10 @@ from scipy import linalg
 
 from leaml_cli.arrays import Array, Matrix
 from leaml_cli.notes import detail
-from leaml_cli.numerics.kernels import mean_distance, rbf_kernel
+from leaml_cli.numerics.kernels import mean_distance, own_kernel, rbf_kernel
 from leaml_cli.numerics.matrices import DENSE_ROWS, compact, squared_norms
 from leaml_cli.numerics.sharing import shared
+from leaml_cli.numerics.symmetric import Symmetric
 
 _PIVOTS_AT_ONCE = 128
 _LEAST_PIVOT = 1e-8
@@ -76,14 +77,14 @@ class LowRankKernel:
 
 
 @shared
-def kernel_operator(X: Matrix) -> Array | LowRankKernel:
+def kernel_operator(X: Matrix) -> Symmetric | LowRankKernel:
     """The float32 kernel among the rows of X, to be multiplied by (n, c) float32 arrays."""
     if X.shape[0] <= DENSE_ROWS:
-        return rbf_kernel(X, mean_distance(X), dtype=np.float32)
+        return own_kernel(X, np.float32)[0]
     factor = kernel_factor(X, _LARGE_DATA_RANK)[0].astype(np.float32)
     return LowRankKernel(factor, 1 - squared_norms(factor)[:, None])
 
 
 def kernel_bytes(rows: int) -> int:
     """Roughly the memory that `kernel_operator` needs."""
-    return 4 * rows**2 if rows <= DENSE_ROWS else 15 * rows * _LARGE_DATA_RANK
+    return 2 * rows**2 if rows <= DENSE_ROWS else 15 * rows * _LARGE_DATA_RANK

@@ -5,6 +5,8 @@ So a round can be a plain ridge regression on the ball's nearest point. That has
 reweighting each row, and every round uses the same factor.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from leaml_cli.arrays import Array
@@ -32,29 +34,41 @@ def fit_signed_svr(ridge: Ridge, U: Array, epsilon: float, c2: float, c3: float 
     This is the authors' iteration, which is not an exact minimiser: their loss has the weight
     C₁/2, but they solve each round with C₁, which is the ridge's α.
     """
-    signs = np.sign(U)
+    signs, alpha, ones = np.sign(U), ridge.alpha, np.ones(U.shape[1])
 
-    def loss(f: Array) -> float:
-        beyond = np.maximum(np.sqrt(squared_norms(U - f)) - epsilon, 0)
-        wrong, sums = np.minimum(signs * f, 0).sum(), np.maximum(f.sum(axis=1), 0).sum()
-        return ridge.alpha / 2 * beyond @ beyond - c2 * wrong + c3 * sums
+    def loss_along(f: Array, move: Array) -> Callable[[float], float]:
+        """All but the price of signs follows from a few numbers for each row."""
+        away, margins, turning = f - U, signs * f, signs * move
+        a, b, c = squared_norms(move), 2 * np.einsum("ij,ij->i", away, move), squared_norms(away)
+        sums, drift = f @ ones, move @ ones
+
+        def loss(step: float) -> float:
+            beyond = np.maximum(np.sqrt(np.abs((a * step + b) * step + c)) - epsilon, 0)
+            wrong = (margins + step * turning).clip(-np.inf, 0).sum()
+            excess = np.maximum(sums + step * drift, 0).sum()
+            return alpha / 2 * beyond @ beyond - c2 * wrong + c3 * excess
+
+        return loss
 
     fit = ridge.all_ones(U.shape[1])
-    size = ridge.product(fit, fit)
-    value = loss(fit.f) + size / 2
+    size, pushes = ridge.product(fit, fit), c2 / (2 * alpha) * signs
+    value = loss_along(fit.f, fit.f)(0) + size / 2
+    goal, fitted = Fit(np.zeros_like(fit.weights), np.zeros_like(U)), np.zeros_like(U)
     for _ in range(_MOST_ROUNDS):
-        push = c2 * signs * (signs * fit.f < 0) - c3 * (fit.f.sum(axis=1, keepdims=True) > 0)
-        goal = ridge.fit(_nearest_in_ball(U, fit.f, epsilon) + push / (2 * ridge.alpha))
-        shared, goal_size, move = (
-            ridge.product(goal, fit),
-            ridge.product(goal, goal),
-            goal.f - fit.f,
-        )
+        change = _nearest_in_ball(U, fit.f, epsilon)
+        change += pushes * (signs * fit.f < 0)
+        change -= fitted
+        change -= (c3 / (2 * alpha) * (fit.f @ ones > 0))[:, None]
+        # A fit is linear in its targets, and soon only a few of them change in a round.
+        change *= np.abs(change) > _TOLERANCE
+        for total, more in zip((fitted, *goal), (change, *ridge.fit(change)), strict=True):
+            total += more
+        shared, goal_size = ridge.product(goal, fit), ridge.product(goal, goal)
+        loss = loss_along(fit.f, move := goal.f - fit.f)
         for step in 0.1 ** np.arange(8):
-            f = fit.f + step * move
             trial = (1 - step) ** 2 * size + 2 * step * (1 - step) * shared + step**2 * goal_size
-            if (gain := value - loss(f) - trial / 2) >= 0:
-                fit = Fit(fit.weights + step * (goal.weights - fit.weights), f)
+            if (gain := value - loss(step) - trial / 2) >= 0:
+                fit = Fit(fit.weights + step * (goal.weights - fit.weights), fit.f + step * move)
                 size, value = trial, value - gain
                 break
         if gain < _TOLERANCE * value:

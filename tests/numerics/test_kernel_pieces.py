@@ -27,7 +27,7 @@ def test_the_kernel_matches_its_formula(rows, store):
     assert_allclose(
         rbf_kernel(store(rows), width, store(new)), literal.kernel(rows, new), atol=1e-8
     )
-    assert_allclose(kernel_operator(store(rows)), literal.kernel(rows), atol=1e-5)
+    assert_allclose(kernel_operator(store(rows)).toarray(), literal.kernel(rows), atol=1e-5)
 
 
 def test_a_kernel_of_low_rank_is_factored_whole_and_extends_to_new_rows():
@@ -86,7 +86,16 @@ def test_lbfgs_takes_scipys_steps():
 def test_descent_in_the_lanczos_basis_equals_descent_in_full(monkeypatch):
     points, labels = labelled(400)
     # Only a few steps can be compared: later ones amplify rounding.
-    arguments = kernel_operator(points), lambda F: F, labels, 5, 0
+    arguments = points, lambda F: F, labels, 5, 0
     reduced = descent.kernel_descent(*arguments)
     monkeypatch.setattr(descent, "_DEPTH", 400)
     assert_allclose(reduced, descent.kernel_descent(*arguments), atol=1e-4)
+
+
+@pytest.mark.parametrize("rows", [1, 128, 129, 300])
+def test_half_a_kernel_multiplies_as_the_whole_does(rows):
+    points, labels = (part[:rows] for part in labelled(300))
+    K = kernel_operator(points)
+    whole = literal.kernel(points) if rows > 1 else np.ones((1, 1))
+    assert_allclose(K.toarray(), whole, atol=1e-5)
+    assert_allclose(K @ labels.astype(np.float32), whole @ labels, rtol=1e-5)

@@ -11,6 +11,7 @@ from leaml_cli.arrays import Array, Matrix
 from leaml_cli.classifiers.blend.kernels import Kernel
 from leaml_cli.notes import detail
 from leaml_cli.numerics.economy import working_type
+from leaml_cli.numerics.kernels import centre
 from leaml_cli.numerics.matrices import blocks, sample_rows, squared_norms
 
 RIDGES = np.logspace(-2, 3, 11, dtype=np.float32)
@@ -59,7 +60,7 @@ class KernelRidge:
         return K @ self._weights + self._intercept
 
     def _exactly(self, K: Array, Y: Array) -> _Fit:
-        mean_row = _centre(K)
+        mean_row = centre(K)
         T = _inverse_root(K, self.ridge)
         weights = T @ (T.T @ Y)
         weights -= weights.mean(axis=0)
@@ -93,7 +94,7 @@ class KernelRidge:
 
 def best_ridge(K: Array, Y: Array) -> float:
     """That of least leave-one-out error. One eigendecomposition serves them all."""
-    _centre(K := K.astype(np.float32))
+    centre(K := K.astype(np.float32))
     eigenvalues, V = linalg.eigh(K.T, driver="evd", overwrite_a=True, check_finite=False)
     eigenvalues, Y = np.maximum(eigenvalues, 0), Y - Y.mean(axis=0)
     kept, along = eigenvalues / (eigenvalues + RIDGES[:, None]), V.T @ Y
@@ -108,14 +109,6 @@ def best_ridge(K: Array, Y: Array) -> float:
 def batches(rows: int) -> list[slice]:
     """Runs of consecutive rows that cover them all."""
     return list(blocks(rows, 1, min(-(-rows // _BATCHES), _LARGEST_BATCH)))
-
-
-def _centre(K: Array) -> Array:
-    """Centre the kernel in place, and give the mean row that it had."""
-    mean_row = K.mean(axis=1, dtype=np.float64)
-    K -= mean_row.astype(K.dtype)
-    K -= (mean_row - mean_row.mean()).astype(K.dtype)[:, None]
-    return mean_row
 
 
 def _inverse_root(K: Array, ridge: float) -> Array:
