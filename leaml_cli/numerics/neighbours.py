@@ -21,6 +21,7 @@ from leaml_cli.numerics.sharing import shared
 EXACT_ROWS = 100_000
 _CELL_ROWS = 4000
 _PROBES = 12
+_USUAL_MOST = 19
 _QUERIES_AT_ONCE = 256
 _FLOAT32 = np.finfo(np.float32)
 
@@ -33,7 +34,6 @@ def require_rows(k: int, rows: int, needed: int) -> None:
         )
 
 
-@shared
 def nearest(X: Matrix, k: int, queries: Matrix | None = None) -> Array:
     """The (m, k) indices of the rows of X nearest to each query, nearest first.
 
@@ -43,6 +43,14 @@ def nearest(X: Matrix, k: int, queries: Matrix | None = None) -> Array:
     n = X.shape[0]
     require_rows(k, n, k + (queries is None))
     X = compact(X)
+    # In sparse rows a few more cost almost nothing, and one search then serves most methods.
+    wanted = max(k, min(_USUAL_MOST, n - 1)) if sparse.issparse(X) and queries is None else k
+    return np.ascontiguousarray(_nearest(X, wanted, queries)[:, :k])
+
+
+@shared
+def _nearest(X: Matrix, k: int, queries: Matrix | None) -> Array:
+    n = X.shape[0]
     search = _search if n <= EXACT_ROWS else _search_cells
     if queries is not None:
         return search(X, k, stored_like(queries, X))[0]

@@ -1,10 +1,11 @@
 """Low-rank representation (Liu et al., 2013): each row as a combination of all the rows."""
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import linalg
 
 from leaml_cli.arrays import Array, Matrix
-from leaml_cli.numerics.matrices import dense, squared_norms
+from leaml_cli.numerics.matrices import squared_norms
+from leaml_cli.numerics.principal import centred, gram_eigenvectors
 from leaml_cli.numerics.sharing import shared
 
 _LEAST_EIGENVALUE = 1e-12
@@ -58,21 +59,13 @@ def _shrink_singular_values(A: Array, amount: float) -> Array:
 
 def _principal_axes(X: Matrix) -> tuple[Array, Array]:
     """U (n, r) and Σ (r,) of centred X, from the smaller of its two Gram matrices."""
-    (n, d), mean = X.shape, X.mean(axis=0)
-    if not sparse.issparse(X):
-        X, mean = X - mean, np.zeros(d)
-    if d < n:
-        gram = dense(X.T @ X) - n * np.outer(mean, mean)
-    else:
-        gram = dense(X @ X.T)
-        gram -= gram.mean(axis=0)
-        gram -= gram.mean(axis=1, keepdims=True)
-    values, vectors = linalg.eigh(gram, driver="evd", overwrite_a=True, check_finite=False)
+    values, vectors = gram_eigenvectors(X)
     kept = values > _LEAST_EIGENVALUE * max(1, values[-1])
     sigma, vectors = np.sqrt(values[kept]), np.ascontiguousarray(vectors[:, kept])
-    if d >= n:
+    if X.shape[1] > X.shape[0]:
         return vectors, sigma
     vectors /= sigma
-    U = X @ vectors
-    U -= mean @ vectors
+    rows, centre = centred(X)
+    U = rows @ vectors
+    U -= centre @ vectors
     return U, sigma
