@@ -31,7 +31,7 @@ def label_manifold(
     labels = np.flatnonzero(np.ptp(Y, axis=0))
     if not labels.size:
         return result
-    kind = working_type(Y.size) if tolerance >= 1e-4 else np.float64
+    kind = working_type(10 * Y.size) if tolerance >= 1e-4 else np.float64
     step, M = _step_sizes(M).astype(kind), M.astype(kind)
     if (
         M.shape[0] <= DENSE_ROWS

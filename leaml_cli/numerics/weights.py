@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
+from scipy.linalg.lapack import dposv
 
 from leaml_cli.arrays import Array, Matrix
 from leaml_cli.numerics.local_grams import local_grams
@@ -13,6 +14,7 @@ from leaml_cli.numerics.sharing import shared
 
 LLE_RIDGE = 1e-3
 _LEAST_RIDGE = 1e-9
+_MANY_NEIGHBOURS = 40
 
 
 @shared
@@ -33,8 +35,19 @@ def reconstruction_weights(
         diagonals = np.einsum("ijj->ij", grams)
         traces = diagonals.sum(axis=1, keepdims=True)
         diagonals += np.where(traces > 0, ridge * traces, 1)
-        weights[rows] = np.linalg.solve(grams, np.ones(k))
+        weights[rows] = _solve_for_ones(grams)
     return from_rows(neighbours, weights / weights.sum(axis=1, keepdims=True), X.shape[0])
+
+
+def _solve_for_ones(grams: Array) -> Array:
+    """Cholesky's method takes half the work, but needs a call for each matrix."""
+    ones = np.ones(grams.shape[1])
+    if len(ones) >= _MANY_NEIGHBOURS:
+        results = (dposv(gram.T, ones, lower=True) for gram in grams)
+        _, solutions, failed = zip(*results, strict=True)
+        if not any(failed):
+            return np.array(solutions)
+    return np.linalg.solve(grams, ones)
 
 
 @dataclass
