@@ -8,14 +8,16 @@ from scipy import linalg, sparse
 from leaml_cli.arrays import Array, Matrix
 from leaml_cli.notes import detail
 from leaml_cli.numerics.local_grams import local_grams
-from leaml_cli.numerics.matrices import compact, dense, from_rows, squared_norms
+from leaml_cli.numerics.matrices import compact, dense, from_rows
 from leaml_cli.numerics.neighbours import nearest
 
 _MOST_ROUNDS = 1000
+# A round is a short step along a path. Where that hardly bends, large problems take three in one.
+_STRIDE, _MOST_BEND, _LARGE = 3, 0.04, 300
 _ABSOLUTE, _RELATIVE = 1e-4, 1e-2
 
-# Given right-hand sides for some rows, and which rows those are: (AᵀA + I)⁻¹ times each.
-Solver = Callable[[Array, Array], Array]
+# From some rows' right-hand sides r, their numbers and their ridge solutions: (AᵀA + I)⁻¹(Aᵀx + r).
+Solver = Callable[[Array, Array, Array], Array]
 
 
 def sparse_weights(X: Matrix, share: float, candidates: int | None = None) -> Matrix:
@@ -48,9 +50,9 @@ def _among_all(X: Matrix, share: float) -> Array:
         U, values, _ = linalg.svd(dense(X), full_matrices=False)
         thin = (U * values / np.hypot(values, 1)).astype(np.float32)
 
-    def solve(R: Array, rows: Array) -> Array:
+    def solve(R: Array, rows: Array, ridge: Array) -> Array:
         W, own = R @ Q if thin is None else R - R @ thin @ thin.T, (np.arange(len(rows)), rows)
-        W += W[own][:, None] * ridge[rows]
+        W += (1 + W[own])[:, None] * ridge
         W[own] = 0
         return W
 
@@ -61,11 +63,11 @@ def _among_few(grams: Array, products: Array, share: float) -> Array:
     Q, held = _inverse(grams), np.arange(len(grams))
     ridge, Q = (Q @ products[:, :, None])[:, :, 0].astype(np.float32), Q.astype(np.float32)
 
-    def solve(R: Array, rows: Array) -> Array:
+    def solve(R: Array, rows: Array, ridge: Array) -> Array:
         nonlocal Q, held
         if len(rows) < len(held):
             Q, held = Q[np.searchsorted(held, rows)], rows
-        return (Q @ R[:, :, None])[:, :, 0]
+        return ridge + (Q @ R[:, :, None])[:, :, 0]
 
     return _admm(solve, ridge, share * np.abs(products).max(axis=1), grams.shape[1])
 
@@ -86,19 +88,23 @@ def _admm(solve: Solver, ridge: Array, lambdas: Array, size: int) -> Array:
     floor = _ABSOLUTE * np.sqrt(size)
 
     def length(V: Array) -> Array:
-        return np.sqrt(squared_norms(V))
+        return np.sqrt(np.vecdot(V, V))
 
-    for _ in range(_MOST_ROUNDS):
-        w = ridge + solve(z - u, rows)
-        u += (w + z) / 2
+    last, stride = np.zeros_like(z), np.ones(len(z), np.float32)
+    left = _MOST_ROUNDS * stride
+    while len(rows):
+        w = solve(z - u, rows, ridge)
+        move = w - z
+        straight = (size > _LARGE) & (length(move - last) < _MOST_BEND * stride * length(move))
+        last, stride = move, np.minimum(np.where(straight, _STRIDE, np.float32(1)), left)
+        u += z + stride[:, None] / 2 * move
         previous, z = z, u - np.clip(u, -limit, limit)  # soft thresholding
         u -= z
+        left -= stride
         going = length(w - z) >= floor + _RELATIVE * np.maximum(length(w), length(z))
-        going |= length(z - previous) >= floor + _RELATIVE * length(u)
-        if not going.all():
+        going |= length(z - previous) / stride >= floor + _RELATIVE * length(u)
+        if not (going := going & (left > 0)).all():
             result[rows[~going]] = z[~going]
-            rows, ridge, limit, z, u = (a[going] for a in (rows, ridge, limit, z, u))
-        if not len(rows):
-            break
-    result[rows] = z
+            state = rows, ridge, limit, z, u, last, left, stride
+            rows, ridge, limit, z, u, last, left, stride = (a[going] for a in state)
     return result

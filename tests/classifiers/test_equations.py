@@ -11,7 +11,7 @@ from leaml_cli import classifiers, enhancers
 from leaml_cli.classifiers import bp_mll, mlnb
 from leaml_cli.classifiers.enhancing import best_threshold
 from leaml_cli.evaluation.metrics import score_classification
-from leaml_cli.numerics import kernel_ridge
+from leaml_cli.numerics import kernel_ridge, sparse_coding
 from leaml_cli.numerics.label_manifold import label_manifold
 from leaml_cli.numerics.matrices import dense
 from leaml_cli.numerics.principal import principal_components
@@ -182,3 +182,11 @@ def test_the_yardsticks():
     assert_allclose(scores(classifiers.Prior())[0], L.mean(axis=0))
     theirs = np.array(RandomForestClassifier(random_state=0).fit(X, L).predict_proba(NEW))[..., 1].T
     assert np.abs(scores(classifiers.RandomForest()) - theirs).mean() < 0.02
+
+
+def test_strides_end_where_single_rounds_do(monkeypatch):
+    rows = np.random.default_rng(0).random((320, 150))
+    strided = sparse_weights(rows, 0.01)
+    monkeypatch.setattr(sparse_coding, "_LARGE", 400)
+    single = sparse_weights(rows, 0.01)
+    assert 0 < np.linalg.norm(strided - single) < 0.01 * np.linalg.norm(single)
