@@ -95,42 +95,53 @@ class _Folds:
 
     def __init__(self, terms: Array, L: Array, rng: Generator) -> None:
         folds = np.array_split(rng.permutation(len(L)), min(_FOLDS, len(L)))
-        self.L = L[np.concatenate(folds)] == 1
-        self.folds, priors = [], []
-        for held in folds:
-            weights, prior = naive_bayes(np.delete(terms, held, 0), np.delete(L, held, 0))
-            by_component = np.ascontiguousarray(terms[held, :, :2].transpose(1, 2, 0), np.float32)
-            self.folds.append((by_component, weights.astype(np.float32)))
-            priors.append(np.tile(prior, (len(held), 1)))
-        self.prior = np.vstack(priors, dtype=np.float32)
-        counts = self.L.sum(axis=1)
-        ranked = (counts > 0) & (counts < L.shape[1])
-        self.relevant = np.nonzero(self.L & ranked[:, None])
-        pairs = (counts * (L.shape[1] - counts))[self.relevant[0]]
-        self.pair_weights = 1 / (pairs * max(1, ranked.sum()))
+        models = [naive_bayes(np.delete(terms, held, 0), np.delete(L, held, 0)) for held in folds]
+        weights, self.priors = (np.array(part, np.float32) for part in zip(*models, strict=True))
+        self.weights, self.constants = weights[:, :, :2].copy(), weights[:, :, 2].copy()
+        # Short folds repeat a row, so that one product serves them all.
+        rows = np.array([np.resize(held, len(folds[0])) for held in folds])
+        self.terms = np.ascontiguousarray(terms[rows, :, :2].transpose(0, 2, 3, 1), np.float32)
+        # Rows with equally many labels have equally many pairs, and are counted together.
+        order = np.argsort(counts := L.sum(axis=1).astype(int), kind="stable")
+        self.places, self.L = np.unique(rows, return_index=True)[1][order], L[order] == 1
+        self.relevant, edges = np.flatnonzero(self.L), np.r_[0, np.bincount(counts).cumsum()]
+        ranked = [k for k in np.unique(counts).tolist() if 0 < k < L.shape[1]]
+        self.groups = [(k, slice(edges[k], edges[k + 1])) for k in ranked]
+        self.ranked = max(1, np.isin(counts, ranked).sum())
+        self.known: dict[bytes, float] = {}
 
     def losses(self, masks: Array) -> Array:
         """For each mask, the mean of the held-out Hamming and ranking loss."""
         # Masks soon agree on most components, so the sum that they share is formed once.
         common = masks.mean(axis=0) > 0.5
-        base = self.prior + self._sums(1.0 * common)
-        return np.array([self._loss(base + self._sums(1.0 * mask - common)) for mask in masks])
+        base = self.priors[:, None] + self._sums(1.0 * common)
+        for mask in masks:
+            if mask.tobytes() not in self.known:
+                scores = self._sums(1.0 * mask - common)
+                self.known[mask.tobytes()] = self._loss(np.add(scores, base, out=scores))
+        return np.array([self.known[mask.tobytes()] for mask in masks])
 
     def _sums(self, signs: Array) -> Array:
-        used, parts = np.flatnonzero(signs), []
-        for terms, weights in self.folds:
-            picked = weights[used] * signs[used, None, None].astype(np.float32)
-            parts.append(
-                np.tensordot(terms[used], picked[:, :2], ((0, 1), (0, 1))) + picked[:, 2].sum(0)
-            )
-        return np.vstack(parts)
+        """The (folds, rows, q) sums of the components' parts, each times its sign."""
+        used, signs = np.flatnonzero(signs), signs.astype(np.float32)
+        terms, weights = (a.take(used, axis=1) for a in (self.terms, self.weights))
+        terms *= signs[used, None, None]
+        terms, weights = (a.reshape(len(a), -1, a.shape[3]) for a in (terms, weights))
+        sums = terms.mT @ weights
+        sums += (signs @ self.constants)[:, None]
+        return sums
 
     def _loss(self, scores: Array) -> float:
-        hamming = np.count_nonzero((scores >= 0) != self.L) / scores.size
-        own = scores[self.relevant]
-        scores[self.relevant] = -np.inf
-        misordered = (scores[self.relevant[0]] >= own[:, None]).sum(axis=1, dtype=np.int32)
-        return (hamming + misordered @ self.pair_weights) / 2
+        q = self.L.shape[1]
+        scores = scores.reshape(-1, q).take(self.places, axis=0)
+        own = scores.take(self.relevant)
+        scores.put(self.relevant, -np.inf)
+        wrong, misordered = np.count_nonzero(scores >= 0) + np.count_nonzero(own < 0), 0.0
+        for k, rows in self.groups:
+            size = k * (rows.stop - rows.start)
+            above, own = scores[rows, None] >= own[:size].reshape(-1, k, 1), own[size:]
+            misordered += np.count_nonzero(above) / (k * (q - k))
+        return (wrong / scores.size + misordered / self.ranked) / 2
 
 
 def _search(losses: Callable[[Array], Array], bits: int, generations: int, rng: Generator) -> Array:
