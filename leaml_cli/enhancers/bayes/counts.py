@@ -1,6 +1,7 @@
 """How many labels a row gets under each rule: the evidence by which the rules are weighed."""
 
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 from scipy.special import gammaln, log_softmax, logsumexp, softmax
@@ -71,8 +72,9 @@ def _counts_by_scale(labels: int, threshold: float) -> Array:
     z = np.random.default_rng(0).normal(size=(max(50, _SIMULATED_DEGREES // labels), labels))
     z = -np.sort(z).astype(np.float32) / np.sqrt(1 - 1 / max(labels, 2), dtype=np.float32)
     z = np.ascontiguousarray((z - z[:, :1]).T)
-    table = np.empty((len(SCALES), labels))
-    for g, scale in enumerate(SCALES.tolist()):
-        sums = np.exp(np.maximum(scale * z, -60)).cumsum(axis=0)
-        table[g] = np.bincount((sums[:-1] <= threshold * sums[-1]).sum(axis=0), minlength=labels)
-    return table / z.shape[1]
+    sums = z[:, None] * SCALES.astype(np.float32)[:, None]
+    np.exp(sums.clip(-60, 0, out=sums), out=sums)
+    for before, here in pairwise(sums):  # cumsum is slow on this axis
+        here += before
+    counts = (sums[:-1] <= threshold * sums[-1]).sum(axis=0, dtype=np.int32)
+    return np.array([np.bincount(row, minlength=labels) for row in counts]) / z.shape[1]
