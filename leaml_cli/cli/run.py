@@ -81,7 +81,12 @@ def run(
     CONFIG is a YAML file, or the name of a shipped config such as quick, le or mll. Each finished
     cell is stored at once, so running again repeats nothing.
     """
-    start = time.perf_counter()
+    start, started = time.perf_counter(), None
+    if not (dry_run or scheduler or jobs == 1 or (results / Path(config).stem).exists()):
+        from leaml_cli.experiment.worker import Worker
+
+        # It imports on another core while this process does.
+        click.get_current_context().call_on_close((started := Worker()).close)
     from leaml_cli.experiment.config import read_config
     from leaml_cli.experiment.plan import make_plan
     from leaml_cli.experiment.runner import Resources, Runner
@@ -90,7 +95,7 @@ def run(
         raise InputError(f"{results} is kept for the shipped results. Choose another folder.")
     plan = make_plan(read_config(config), use)
     selected = plan.select(datasets, methods)
-    runner = Runner(plan, results, Resources(jobs, scheduler, memory))
+    runner = Runner(plan, results, Resources(jobs, scheduler, memory, started))
     if dry_run:
         runner.ledger.dry = True
         pending = runner.ledger.pending(selected, force)

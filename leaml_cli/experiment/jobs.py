@@ -11,13 +11,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from leaml_cli.errors import InputError
 from leaml_cli.models.model import Model
 from leaml_cli.models.roles import Prediction
 from leaml_cli.models.tuning import Tuning, tuned
 from leaml_cli.notes import collect_notes, note
+from leaml_cli.numerics.economy import thread_pools
 from leaml_cli.numerics.sharing import SharedWork
 from leaml_cli.progress import watching
 from leaml_cli.tasks.base import Given, Task
@@ -60,7 +60,7 @@ def perform(job: Job) -> Output | str:
             collect_notes(private=True) as notes,
             running(model),
             watching(None),
-            threadpool_limits(job.threads),
+            thread_pools().limit(limits=job.threads),
             _work.charge() as bill,
         ):
             start = time.perf_counter()

@@ -14,7 +14,7 @@ from leaml_cli.experiment.datasets import obtain
 from leaml_cli.experiment.jobs import Job, Output
 from leaml_cli.experiment.ledger import Ledger
 from leaml_cli.experiment.plan import Cell, Plan
-from leaml_cli.experiment.worker import WorkerDiedError
+from leaml_cli.experiment.worker import Worker, WorkerDiedError
 from leaml_cli.experiment.workers import Cluster, Local
 from leaml_cli.memory import available_memory, too_large
 from leaml_cli.models.model import Model
@@ -30,6 +30,7 @@ class Resources:
     jobs: int | None = None
     scheduler: str | None = None
     memory: float | None = None  # GB, for the cells that run at one time on one machine
+    started: Worker | None = None  # a worker that is ready for use
 
     def memory_limit(self) -> float:
         """In bytes. A cluster's machines are unknown, so only a stated figure limits them."""
@@ -86,8 +87,8 @@ class Runner:
         return outcome
 
     def _workers(self, fits: int) -> closing[Local | Cluster]:
-        address = self.resources.scheduler
-        return closing(Cluster(address) if address else Local(min(self._cores, fits)))
+        address, started = self.resources.scheduler, self.resources.started
+        return closing(Cluster(address) if address else Local(min(self._cores, fits), started))
 
     def _with_data(self, cells: list[Cell], force: bool) -> list[Cell]:
         """The cells that are stored, or whose data can be had. The others fail."""

@@ -59,9 +59,12 @@ class ModelMaker:
 class Local:
     """Slots that each do one job at a time. With one slot, shipped methods run in this process."""
 
-    def __init__(self, slots: int) -> None:
+    def __init__(self, slots: int, started: Worker | None) -> None:
         self.slots, self._threads = slots, ThreadPoolExecutor(slots)
-        self._workers: dict[Any, Worker] = {slot: Worker() for slot in range(slots) if slots > 1}
+        # The last slot gets the first job.
+        self._workers: dict[Any, Worker] = {slot: Worker() for slot in range(slots - 1)}
+        if slots > 1:
+            self._workers[slots - 1] = started or Worker()
 
     def submit(self, slot: int, job: Job) -> Future[Output | str]:
         if self.slots > 1 or job.has_user_code:

@@ -1,13 +1,15 @@
 """Fitting the precision and the number of threads to the size of a problem."""
 
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from scipy import optimize
-from threadpoolctl import ThreadpoolController, threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from leaml_cli.arrays import Array
 
@@ -19,10 +21,20 @@ def working_type(values: int) -> type[np.floating]:
     return np.float32 if values > _LARGE else np.float64
 
 
+def thread_pools() -> ThreadpoolController:
+    """Finding them takes milliseconds, so it is done again only after an import."""
+    return _thread_pools(len(sys.modules))
+
+
+@lru_cache(maxsize=1)
+def _thread_pools(modules: int) -> ThreadpoolController:
+    return ThreadpoolController()
+
+
 @contextmanager
 def side_by_side() -> Iterator[Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]]:
     """A `map` on as many threads as BLAS has, so that a run's --jobs limits both."""
-    blas = ThreadpoolController().select(user_api="blas")
+    blas = thread_pools().select(user_api="blas")
     threads = max((library["num_threads"] for library in blas.info()), default=1)
     if threads == 1:
         yield map
@@ -43,5 +55,5 @@ def minimise(
     NumPy and SciPy each bring a BLAS. On small products their waiting threads take turns to block
     each other, and one thread is several times faster than two.
     """
-    with threadpool_limits(None if threaded else 1, "blas"):
+    with thread_pools().limit(limits=None if threaded else 1, user_api="blas"):
         return optimize.minimize(loss, start, jac=True, method="L-BFGS-B", options=options)
