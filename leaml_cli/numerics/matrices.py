@@ -10,6 +10,7 @@ from leaml_cli.arrays import Array, Matrix
 # No method forms an n x n matrix for more rows than this.
 DENSE_ROWS = 10_000
 _SPARSE_SHARE = 0.1
+_SPARSE_TREE_SHARE, _MOST_TREE_CELLS = 0.03, 20_000_000
 
 
 def dense(X: Matrix) -> Array:
@@ -88,8 +89,10 @@ def unit_variance(X: Matrix) -> Matrix:
 
 
 def for_trees(X: Matrix) -> Matrix:
-    """X in the types that scikit-learn's trees take."""
-    X = X.astype(np.float32)
+    """X in the types that scikit-learn's trees take, and stored as they split it sooner."""
+    X, cells = X.astype(np.float32), X.shape[0] * X.shape[1]
+    if cells < min(_MOST_TREE_CELLS, entries(X).size / _SPARSE_TREE_SHARE):
+        return dense(X)
     if isinstance(X, sparse.csr_array):
         X.indices, X.indptr = sparse.safely_cast_index_arrays(X, np.int32)
     return X

@@ -28,7 +28,7 @@ class Forest:
     def __init__(
         self, X: Matrix, Y: Array, trees: int, random: np.random.Generator, leaf: int = 2
     ) -> None:
-        (n, q), X = Y.shape, for_trees(X)
+        (n, q), filled, X = Y.shape, isinstance(X, np.ndarray), for_trees(X)
         size = min(int(_BAG_SHARE * n), _LARGEST_BAG)
         labels, unseen, plans = sparse.csr_array(Y), np.ones((n, trees)), []
         for t in range(trees):
@@ -36,32 +36,36 @@ class Forest:
             mixtures = None if q <= _MIXTURES else random.normal(size=(q, _MIXTURES))
             plans.append((bag, mixtures, random.integers(2**32)))
 
-        def grow(plan: tuple[Array, Array | None, int]) -> tuple[Any, Matrix]:
+        # A random cut spares the sorting, which is most of the work unless the rows are sparse.
+        splitter = "random" if filled else "best"
+        options = {"splitter": splitter, "max_features": "sqrt", "min_samples_leaf": leaf}
+
+        def grow(plan: tuple[Array, Array | None, int]) -> tuple[Any, Array]:
             bag, mixtures, seed = plan
-            rows, targets = X[bag], Y[bag] if mixtures is None else labels[bag] @ mixtures
-            tree = DecisionTreeRegressor(
-                max_features="sqrt", min_samples_leaf=leaf, random_state=seed
-            )
-            with config_context(assume_finite=True, skip_parameter_validation=True):
-                grown = tree.fit(rows, targets).tree_
-            leaves = grown.apply(rows)[:, None]
-            shares = 1 / np.bincount(leaves[:, 0])[leaves]
-            return grown, from_rows(leaves, shares, grown.node_count).T @ labels[bag]
+            rows = X[bag] if isinstance(X, np.ndarray) else X[bag].tocsc()
+            targets = Y[bag] if mixtures is None else labels[bag] @ mixtures
+            tree = DecisionTreeRegressor(random_state=seed, **options)
+            with config_context(skip_parameter_validation=True):
+                grown = tree.fit(rows, targets, check_input=False).tree_
+            return grown, grown.apply(X)
 
         with side_by_side() as each:
             done = zip(tracked(plans, "Growing the forest"), each(grow, plans), strict=True)
-            self._trees, frequencies = zip(*(result for _, result in done), strict=True)
-        self._frequencies = sparse.vstack(frequencies, format="csr")
-        self.held_out = self._vote(X, unseen / np.maximum(unseen.sum(axis=1, keepdims=True), 1))
+            self._trees, found = zip(*(result for _, result in done), strict=True)
+        self._starts = np.cumsum([0] + [tree.node_count for tree in self._trees])
+        leaves = np.column_stack(found) + self._starts[:-1]
+        rows, owners = np.nonzero(unseen == 0)
+        homes = leaves[rows, owners]
+        shares = 1 / np.bincount(homes)[homes], (homes, rows)
+        self._frequencies = sparse.csr_array(shares, (self._starts[-1], n)) @ labels
+        self.held_out = self._vote(leaves, unseen / unseen.sum(axis=1, keepdims=True).clip(1))
 
     def __call__(self, X: Matrix) -> Array:
         """The (m, q) scores of new rows."""
-        trees = len(self._trees)
-        return self._vote(for_trees(X), np.full((X.shape[0], trees), 1 / trees))
+        X = for_trees(X)
+        leaves = np.column_stack([tree.apply(X) for tree in self._trees]) + self._starts[:-1]
+        return self._vote(leaves, np.full(leaves.shape, 1 / len(self._trees)))
 
-    def _vote(self, X: Matrix, weights: Array) -> Array:
-        starts = np.cumsum([0] + [tree.node_count for tree in self._trees])
-        leaves = np.column_stack([tree.apply(X) for tree in self._trees]) + starts[:-1]
-        return safe_sparse_dot(
-            from_rows(leaves, weights, starts[-1]), self._frequencies, dense_output=True
-        )
+    def _vote(self, leaves: Array, weights: Array) -> Array:
+        votes = from_rows(leaves, weights, self._starts[-1])
+        return safe_sparse_dot(votes, self._frequencies, dense_output=True)
