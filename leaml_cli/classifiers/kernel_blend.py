@@ -37,7 +37,8 @@ class KernelBlend(ProbabilityClassifier, Blending):
     threshold: Fraction | None = None
 
     def _fit(self, X: Matrix, L: Array) -> None:
-        n, levels = len(L), self._fit_ridges(X, L)["levels"]
+        batched = self.threshold is None and self.decide == "hamming"
+        n, levels = len(L), self._fit_ridges(X, L, batched=batched)["levels"]
         random = np.random.default_rng(self.random_state)
         self.selectors_ = Forest(levels, L, self.trees, random), Boosting(levels, L, random)
         self.prior_ = (L.sum(axis=0) + 0.5) / (n + 1)
@@ -54,8 +55,9 @@ class KernelBlend(ProbabilityClassifier, Blending):
         elif self.decide == "hamming":
             self.threshold_ = self._threshold(held_out, L)
         else:
-            self.threshold_ = thresholds = f1_thresholds(P := self.stack_(held_out), L)
+            self.threshold_ = thresholds = f1_thresholds(P := self.stack_.held_out, L)
             self.needs_a_label_ = needs_a_label(P, L, thresholds)
+        del self.stack_.held_out  # as large as L, and of no use in a saved model
 
     def _thresholds(self, scores: Array) -> float | Array:
         if not self.needs_a_label_:
@@ -68,7 +70,7 @@ class KernelBlend(ProbabilityClassifier, Blending):
         kernels = held_out._replace(probabilities=[])
         batches = kernels._replace(regressions=[ridge.batch_held_out for _, ridge in self.ridges_])
         unfamiliar = expit(SharedBlend(kernels, L)(batches))
-        threshold = cautious_threshold(self.stack_(held_out), unfamiliar, L)
+        threshold = cautious_threshold(self.stack_.held_out, unfamiliar, L)
         if threshold > 0.5:
             note(
                 "The training rows come in batches that predict each other poorly, so a label "

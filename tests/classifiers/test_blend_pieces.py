@@ -60,7 +60,7 @@ def refit_without(K, Y, ridge, parts):
 @KERNELS
 def test_closed_forms_equal_refits(problem, kernel, metric):
     X, Y, new = problem
-    model, K = KernelRidge(kernel, X, Y), plain_kernel(kernel, metric, X, X)
+    model, K = KernelRidge(kernel, X, Y, batched=True), plain_kernel(kernel, metric, X, X)
     by_ridge = [refit_without(K, Y, ridge, np.arange(45)[:, None]) for ridge in RIDGES]
     best = np.argmin([((scores - Y) ** 2).sum() for scores in by_ridge])
     assert model.ridge == RIDGES[best]
@@ -75,7 +75,7 @@ def test_closed_forms_equal_refits(problem, kernel, metric):
 @KERNELS
 def test_landmarks_equal_ridge_on_nystroem_features(problem, kernel, metric):
     X, Y, new = problem
-    model = KernelRidge(kernel, X, Y, landmarks=12)
+    model = KernelRidge(kernel, X, Y, landmarks=12, batched=True)
     chosen = cdist(model.centres, X).argmin(axis=1)
     K = plain_kernel(kernel, metric, X, np.vstack([X, new]))[:, chosen]
     values, vectors = np.linalg.eigh(K[chosen] + 1e-4 * np.eye(12))
@@ -106,7 +106,7 @@ def test_a_rows_own_labels_do_not_reach_its_out_of_bag_scores(random, labels):
 def test_forest_gives_the_frequencies_of_pure_leaves(random):
     X = np.repeat([[0.0], [1.0]], 20, axis=0)
     forest = Forest(X, np.hstack([X, 1 - X]), 30, random)
-    assert forest(np.array([[0.1], [0.9]])) == pytest.approx(np.array([[0, 1], [1, 0]]))
+    assert forest(np.array([[-0.1], [1.1]])) == pytest.approx(np.array([[0, 1], [1, 0]]))
     assert forest.held_out == pytest.approx(np.hstack([X, 1 - X]))
 
 

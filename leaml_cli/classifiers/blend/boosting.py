@@ -11,7 +11,7 @@ from leaml_cli.progress import tracked
 
 _FOLDS = 5
 _MOST_STEPS = 150
-_PATIENCE = 15
+_PATIENCE = 10
 # Past this many rows x labels it trains on a sample of rows, and past the second on fewer steps.
 _MOST_CELLS, _MOST_WORK = 2_000_000, 50_000_000
 # In wide data, most steps search only each label's best features at the last full search.

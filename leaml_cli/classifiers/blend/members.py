@@ -27,7 +27,9 @@ class Blending(Method):
     landmarks: Count = 2000
     random_state: Seed = 0
 
-    def _fit_ridges(self, X: Matrix, Y: Array, also_if_dense: _Kernels = ()) -> dict[str, Matrix]:
+    def _fit_ridges(
+        self, X: Matrix, Y: Array, also_if_dense: _Kernels = (), batched: bool = False
+    ) -> dict[str, Matrix]:
         """Set `views_` and `ridges_`, and give the views of X."""
         if (n := len(Y)) < 2:
             raise InputError("KernelBlend holds rows out, so it needs at least 2, but there is 1.")
@@ -37,7 +39,7 @@ class Blending(Method):
             self._viewed(X),
         )
         self.ridges_ = [
-            (view, KernelRidge(kernel, views[view], Y, self._landmarks(n)))
+            (view, KernelRidge(kernel, views[view], Y, self._landmarks(n), batched))
             for view, kernel in tracked(kernels, "Fitting the kernels")
         ]
         return views

@@ -15,7 +15,7 @@ from leaml_cli.numerics.kernels import centre
 from leaml_cli.numerics.matrices import blocks, sample_rows, squared_norms
 
 RIDGES = np.logspace(-2, 3, 11, dtype=np.float32)
-_TUNING_ROWS = 700
+_TUNING_ROWS = 400
 _LANDMARK_JITTER = 1e-4
 _BATCHES = 15
 _LARGEST_BATCH = 500
@@ -26,6 +26,7 @@ class _Fit(NamedTuple):
     mean_row: Array  # of the kernel between the training rows and the centres
     residuals: Array
     slack: Callable[[slice], Array]  # a diagonal block of I - H
+    own_slack: Array  # its diagonal
 
 
 class KernelRidge:
@@ -33,12 +34,19 @@ class KernelRidge:
 
     The ridge is that of least leave-one-out error on a sample of the rows. With hat matrix H and
     residuals R = Y - HY, a fit without the rows B would miss them by (I - H_BB)⁻¹ R_B. `held_out`
-    leaves out one row at a time, and `batch_held_out` a run of consecutive rows. With `landmarks`,
-    that many sampled rows are the only centres (Nyström).
+    leaves out one row at a time and, if `batched`, `batch_held_out` a run of consecutive rows. With
+    `landmarks`, that many sampled rows are the only centres (Nyström).
     """
 
-    def __init__(self, kernel: Kernel, X: Matrix, Y: Array, landmarks: int | None = None) -> None:
-        n, mean = len(Y), Y.mean(axis=0)
+    def __init__(
+        self,
+        kernel: Kernel,
+        X: Matrix,
+        Y: Array,
+        landmarks: int | None = None,
+        batched: bool = False,
+    ) -> None:
+        n, mean, kind = len(Y), Y.mean(axis=0), working_type(Y.size)
         self._kernel, self._width = kernel, kernel.width(X)
         chosen = sample_rows(n, landmarks or n)
         self.centres, centred = X[chosen] if landmarks else X, (Y - mean).astype(np.float32)
@@ -46,11 +54,10 @@ class KernelRidge:
         sample = sample_rows(len(K), _TUNING_ROWS)
         self.ridge = best_ridge(K[np.ix_(sample, sample)], centred[chosen[sample]])
         fit = self._through_landmarks(K, X, centred) if landmarks else self._exactly(K, centred)
-        self.held_out, self.batch_held_out = np.array([Y, Y], working_type(Y.size))
-        for rows in batches(n):
-            slack = fit.slack(rows) - 1 / n
-            self.held_out[rows] -= fit.residuals[rows] / slack.diagonal()[:, None]
-            self.batch_held_out[rows] -= np.linalg.solve(slack, fit.residuals[rows])
+        self.held_out = (Y - fit.residuals / (fit.own_slack[:, None] - 1 / n)).astype(kind)
+        if batched:
+            misses = [np.linalg.solve(fit.slack(b) - 1 / n, fit.residuals[b]) for b in batches(n)]
+            self.batch_held_out = (Y - np.vstack(misses)).astype(kind)
         self._weights = fit.weights.astype(np.float64)
         self._intercept = mean - fit.mean_row @ self._weights
 
@@ -69,7 +76,7 @@ class KernelRidge:
             part = T[rows, rows.start :]
             return self.ridge * (part @ part.T)
 
-        return _Fit(weights, mean_row, self.ridge * weights, slack)
+        return _Fit(weights, mean_row, self.ridge * weights, slack, self.ridge * squared_norms(T))
 
     def _through_landmarks(self, among: Array, X: Matrix, Y: Array) -> _Fit:
         n, m = X.shape[0], len(among)
@@ -89,6 +96,7 @@ class KernelRidge:
             mean_row,
             Y - U @ along,
             lambda rows: np.eye(rows.stop - rows.start, dtype=np.float32) - U[rows] @ U[rows].T,
+            1 - squared_norms(U),
         )
 
 

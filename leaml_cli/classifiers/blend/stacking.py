@@ -16,6 +16,7 @@ from leaml_cli.numerics.matrices import blocks, sample_rows
 _REGRESSION_SOFTNESS = 0.6
 _PROBABILITY_SOFTNESS = 0.005
 _DIRECTIONS = 20
+_BLOCK = 2**16
 _SHARED_CELLS = 2_000_000  # ample for a dozen weights
 # Precisions of the Gaussian priors: on the shared weights, and on a label's own departures.
 _SHARED, _OWN_LEARNER, _OWN_DIRECTION, _OWN_INTERCEPT = 1.0, 30.0, 3.0, 10.0
@@ -37,7 +38,7 @@ class Scores(NamedTuple):
 
     def in_blocks(self) -> Iterator["Scores"]:
         """A few rows at a time, since a blend has a dozen terms for each score."""
-        return map(self.of, blocks(len(self.prior), self.prior.shape[1], 2**16))
+        return map(self.of, blocks(len(self.prior), self.prior.shape[1], _BLOCK))
 
 
 def soft_logit(scores: Array, softness: Array | float) -> Array:
@@ -114,13 +115,16 @@ class Stack:
         with side_by_side() as each:
             weights = list(each(correction, range(Y.shape[1])))
         self._on_learners, self._on_common = np.split(np.transpose(weights), [count])
+        parts = blocks(*Y.shape, _BLOCK)
+        self.held_out = np.vstack(
+            [self._corrected(held_out.of(rows), shared[rows]) for rows in parts]
+        )
 
     def __call__(self, scores: Scores) -> Array:
         """The (m, q) probabilities."""
-        return np.vstack([self._probabilities(block) for block in scores.in_blocks()])
+        return np.vstack([self._corrected(part, self._shared(part)) for part in scores.in_blocks()])
 
-    def _probabilities(self, scores: Scores) -> Array:
-        shared = self._shared(scores)
+    def _corrected(self, scores: Scores, shared: Array) -> Array:
         own = np.einsum("kij,kj->ij", _departures(scores), self._on_learners)
         return expit(shared + own + self._common(shared).T @ self._on_common)
 
