@@ -10,6 +10,8 @@ from leaml_cli.learners.clusters import cluster
 from leaml_cli.learners.penalised import through_softmax
 from leaml_cli.numerics.adam import Adam
 from leaml_cli.numerics.distributions import softmax
+from leaml_cli.numerics.economy import thread_pools
+from leaml_cli.numerics.linear import Linear
 from leaml_cli.numerics.matrices import compact, squared_norms
 
 _LEAST_CODE = 1e-6
@@ -38,29 +40,31 @@ class LDLSCL(Learner):
 
     def _fit(self, X: Matrix, D: Array) -> None:
         X, (centres, groups) = compact(X), cluster(D, self.clusters, self.random_state)
-        C = np.maximum(np.eye(len(centres))[groups], _LEAST_CODE)
-        theta, W = np.ones((X.shape[1], D.shape[1])), np.ones(centres.shape)
-        adam = Adam([theta, W, C], self.rate)
-        for step in range(self.steps):
-            adam.step(self._gradients(X, D, centres, theta, W, C, barrier=0.1**step))
-            np.maximum(C, _LEAST_CODE, out=C)
-        # The authors' regression has no ridge, and fails where features outnumber rows.
-        codes = Ridge(alpha=1.0).fit(X, C @ W)
-        self.weights_ = theta + codes.coef_.reshape(D.shape[1], -1).T
+        # Arrays have a row for each label or cluster.
+        C = np.maximum(np.arange(len(centres))[:, None] == groups, _LEAST_CODE)
+        theta, W = np.ones((D.shape[1], X.shape[1])), np.ones(centres.T.shape)
+        adam, known = Adam([theta, W, C], self.rate), (Linear(X), D.T.copy(), centres.T)
+        # On products this small, threads cost more than they save.
+        with thread_pools().limit(limits=1):
+            for step in range(self.steps):
+                adam.step(self._gradients(*known, theta, W, C, barrier=0.1**step))
+                np.maximum(C, _LEAST_CODE, out=C)
+            # The authors' regression has no ridge, and fails where features outnumber rows.
+            codes = Ridge(alpha=1.0).fit(X, (W @ C).T)
+        self.weights_ = (theta + codes.coef_.reshape(theta.shape)).T
         self.intercept_ = codes.intercept_
 
     def _gradients(
-        self, X: Matrix, D: Array, centres: Array, theta: Array, W: Array, C: Array, barrier: float
+        self, X: Linear, D: Array, centres: Array, theta: Array, W: Array, C: Array, barrier: float
     ) -> list[Array]:
         """Of KL + ridge·(‖Θ‖² + ‖W‖²) + local·Σ c_ik‖p_i - g_k‖² + barrier·Σ 1/c_ik."""
-        P = softmax(X @ theta + C @ W)
-        pull = 2 * self.local * (C.sum(axis=1, keepdims=True) * P - C @ centres)
-        slopes = P - D + through_softmax(P.T, pull.T).T
-        apart = squared_norms(P)[:, None] - 2 * P @ centres.T + squared_norms(centres)
+        P = softmax((X.scores(theta) + W @ C).T).T
+        slopes = P - D + through_softmax(P, 2 * self.local * (C.sum(axis=0) * P - centres @ C))
+        apart = squared_norms(P.T) - 2 * centres.T @ P + squared_norms(centres.T)[:, None]
         return [
-            (slopes.T @ X).T + 2 * self.ridge * theta,
-            C.T @ slopes + 2 * self.ridge * W,
-            slopes @ W.T + self.local * apart - barrier / C**2,
+            X.gradient(slopes) + 2 * self.ridge * theta,
+            slopes @ C.T + 2 * self.ridge * W,
+            W.T @ slopes + self.local * apart - barrier / C**2,
         ]
 
     def _predict(self, X: Matrix) -> Array:

@@ -10,6 +10,7 @@ from leaml_cli.estimator import Count, method
 from leaml_cli.learners.base import Learner
 from leaml_cli.numerics.distributions import softmax
 from leaml_cli.numerics.economy import minimise
+from leaml_cli.numerics.linear import Linear
 from leaml_cli.numerics.matrices import compact, with_ones
 
 Penalty = Callable[[Array], tuple[float, Array]]  # its value and its gradient
@@ -25,12 +26,12 @@ class Penalties(NamedTuple):
 
 def objective(X: Matrix, D: Array, penalties: Penalties) -> Penalty:
     """The summed KL divergence plus the penalties, as a function of the flattened weights."""
-    D = np.ascontiguousarray(D.T)
+    D, linear = np.ascontiguousarray(D.T), Linear(X)
     entropy = -float(np.vdot(D, np.log(np.where(D > 0, D, 1))))
 
     def loss(flat: Array) -> tuple[float, Array]:
         W = flat.reshape(len(D), -1)
-        logits = np.ascontiguousarray(W @ X.T)
+        logits = linear.scores(W)
         logits -= logits.max(axis=0)
         P = np.exp(logits)
         P /= (sums := P.sum(axis=0))
@@ -44,7 +45,7 @@ def objective(X: Matrix, D: Array, penalties: Penalties) -> Penalty:
         if penalties.on_weights:
             more, pull = penalties.on_weights(W)
             value, gradient = value + more, gradient + pull
-        return value, (gradient + slopes @ X).ravel()
+        return value, (gradient + linear.gradient(slopes)).ravel()
 
     return loss
 
