@@ -21,12 +21,12 @@ LEARNERS = Registry(
         "LDL-DPA": "ldl_dpa:LDLDPA",
         "LDL-LDM": "ldl_ldm:LDLLDM",
         "StructRF": "struct_rf:StructRF",
-        "CPNN": "neural.cpnn:CPNN",
-        "LDLF": "neural.ldlf:LDLF",
+        "CPNN": "cpnn:CPNN",
+        "LDLF": "ldlf:LDLF",
         "KernelBlend": "kernel_blend:KernelBlend",
         "MaxEnt": "maxent:MaxEnt",
         "KNN": "knn:KNN",
     },
 )
-__all__ = [name for name, place in LEARNERS.classes.items() if not place.startswith("neural.")]
+__all__ = LEARNERS.exported
 __getattr__ = LEARNERS.attribute

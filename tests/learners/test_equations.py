@@ -15,9 +15,10 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from leaml_cli import learners
-from leaml_cli.learners import aa_bp, pt_svm, struct_rf
+from leaml_cli.learners import aa_bp, cpnn, pt_svm, struct_rf
 from leaml_cli.learners.penalised import objective
 from leaml_cli.numerics.adam import Adam
+from leaml_cli.numerics.linear import Linear
 
 rng = np.random.default_rng(0)
 N, C = 40, 4
@@ -108,7 +109,8 @@ def test_scl_gradients():
         sizes, apart = (theta**2).sum() + (mix**2).sum(), cdist(P, centres, "sqeuclidean")
         return rel_entr(D, P).sum() + 0.2 * sizes + 3 * (codes * apart).sum() + (0.1 / codes).sum()
 
-    found = learners.LDLSCL(ridge=0.2, local=3)._gradients(X, D, centres, W, mix, codes, 0.1)
+    arrays = (array.T for array in (D, centres, W, mix, codes))
+    found = [g.T for g in learners.LDLSCL(ridge=0.2, local=3)._gradients(Linear(X), *arrays, 0.1)]
     assert_allclose(found[0], slopes(lambda a: literal(a, mix, codes), W), atol=1e-5)
     assert_allclose(found[1], slopes(lambda a: literal(W, a, codes), mix), atol=1e-5)
     assert_allclose(found[2], slopes(lambda a: literal(W, mix, a), codes), atol=1e-5)
@@ -234,3 +236,52 @@ def test_kernel_blend_gives_absent_labels_zero():
     rows[:, :1] += 3 * side
     truth = softmax(np.c_[rows[:, 1:], rows[:, 1:]], axis=1) * 2 * np.c_[side, side, ~side, ~side]
     assert (learners.KernelBlend(trees=20).fit(rows, truth).predict(rows)[truth == 0] == 0).all()
+
+
+def test_large_features_keep_their_precision_beside_an_offset():
+    random = np.random.default_rng(0)
+    rows, weights = 1e6 + random.normal(size=(3000, 100)), random.normal(size=(C, 100))
+    linear, pull = Linear(rows), random.normal(size=(C, 3000))
+    assert_allclose(linear.scores(weights), weights @ rows.T, rtol=0, atol=1e-4)
+    assert_allclose(linear.gradient(pull), pull @ rows, rtol=0, atol=1e-3)
+
+
+def cpnn_predictions(weights):
+    units = [[expit(weights[:, :-1] @ np.r_[x, j]) for j in range(1, C + 1)] for x in ONES]
+    return softmax(units @ weights[:, -1], axis=1)
+
+
+def test_cpnn_scores_each_row_with_each_labels_number():
+    model = learners.CPNN().fit(X, D)
+    assert_allclose(model.predict(X), cpnn_predictions(model.weights_), atol=1e-10)
+    assert model.score(X, D) > 0.9 > learners.Mean().fit(X, D).score(X, D)
+
+
+def test_cpnn_gradient():
+    weights = np.random.default_rng(0).normal(size=(5, 6))
+    expected = slopes(lambda a: rel_entr(D, cpnn_predictions(a)).sum(), weights)
+    assert_allclose(cpnn.gradient(ONES, D.T, weights), expected, atol=1e-6)
+
+
+def ldlf_trees(model, weights):
+    def below(node, width, tree):
+        if width == 8:
+            return model.leaves_[tree, :, node - 8]
+        left = expit(ONES @ weights[model.outputs_[node, tree]])[:, None]
+        children = [below(node + side * width, 2 * width, tree) for side in (1, 2)]
+        return left * children[0] + (1 - left) * children[1]
+
+    return np.array([below(1, 1, tree) for tree in range(2)])
+
+
+def test_ldlf_sends_each_row_down_every_path():
+    model = learners.LDLF(trees=2, depth=4, steps=300, batch=20).fit(X, D)
+    assert_allclose(model.predict(X), ldlf_trees(model, model.map_).mean(axis=0), atol=1e-5)
+    assert model.score(X, D) > 0.88 > learners.Mean().fit(X, D).score(X, D)
+
+
+def test_ldlf_gradient():
+    model = learners.LDLF(trees=2, depth=4, steps=20).fit(X, D)
+    model.map_ = model.map_.astype(float)
+    expected = slopes(lambda a: rel_entr(D, ldlf_trees(model, a)).sum() / (2 * N), model.map_)
+    assert_allclose(model._gradient(ONES, D.T), expected, atol=1e-7)

@@ -10,7 +10,7 @@ from leaml_cli.learners import KNN, LEARNERS, MaxEnt
 
 rng = np.random.default_rng(0)
 X, NEW, D = rng.normal(size=(200, 4)), rng.normal(size=(9, 4)), rng.dirichlet([1, 2, 3], 200)
-PLAIN = [LEARNERS[name] for name in LEARNERS.without_extras]
+PLAIN = list(LEARNERS.values())
 
 
 def test_knn_agrees_with_scikit_learn():

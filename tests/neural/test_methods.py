@@ -4,12 +4,11 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
-from scipy.special import expit, softmax
+from scipy.special import softmax
 
 from leaml_cli.datasets.binarise import binarise
 from leaml_cli.enhancers import ENHANCERS
 from leaml_cli.errors import InputError
-from leaml_cli.learners import LEARNERS
 
 pytestmark = pytest.mark.neural
 
@@ -46,7 +45,7 @@ def test_the_contrast_and_the_prior_are_their_formulas():
     import torch
 
     from leaml_cli.enhancers.neural.conle import contrast
-    from leaml_cli.numerics.training import standard_kl
+    from leaml_cli.enhancers.neural.training import standard_kl
 
     def s(a, b):
         return np.exp(a @ b / np.linalg.norm(a) / np.linalg.norm(b) / 0.5)
@@ -61,28 +60,6 @@ def test_the_contrast_and_the_prior_are_their_formulas():
     assert_allclose(
         standard_kl(Z, Q.abs()), torch.distributions.kl_divergence(normal(Z, Q.abs()), normal(0, 1))
     )
-
-
-def test_cpnn_scores_each_row_with_each_labels_number():
-    model = LEARNERS["CPNN"]().fit(X, D)
-    W, b, v, _ = (p.detach().numpy() for p in model.layers_.parameters())
-    scores = [[expit(W @ np.r_[x, j] + b) @ v[0] for j in (1, 2, 3)] for x in X]
-    assert_allclose(model.predict(X), softmax(scores, axis=1), atol=1e-5)
-    assert model.score(X, D) > 0.9
-
-
-def test_ldlf_sends_each_row_down_every_path():
-    model = LEARNERS["LDLF"](trees=2, depth=4, steps=300).fit(X, D)
-    W, b = (p.detach().numpy() for p in model.map_.parameters())
-
-    def below(node, tree):
-        if node >= 8:
-            return model.leaves_[tree, node - 8].numpy()
-        left = expit(X @ W.T + b)[:, [int(model.outputs_[tree, node - 1])]]
-        return left * below(2 * node, tree) + (1 - left) * below(2 * node + 1, tree)
-
-    assert_allclose(model.predict(X), (below(1, 0) + below(1, 1)) / 2, atol=1e-5)
-    assert model.score(X, D) > 0.9
 
 
 @pytest.mark.real

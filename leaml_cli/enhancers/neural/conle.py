@@ -6,8 +6,8 @@ from torch.nn import functional
 
 from leaml_cli.arrays import Array, Matrix
 from leaml_cli.enhancers.base import Enhancer
+from leaml_cli.enhancers.neural.training import Neural, distributions, network, train
 from leaml_cli.estimator import Count, NonNegative, Positive, method
-from leaml_cli.numerics.training import Neural, distributions, network, train
 
 
 @method

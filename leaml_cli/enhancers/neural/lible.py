@@ -9,9 +9,9 @@ from torch.nn import functional
 
 from leaml_cli.arrays import Array, Matrix
 from leaml_cli.enhancers.base import Enhancer
+from leaml_cli.enhancers.neural.training import Neural, distributions, network, standard_kl, train
 from leaml_cli.estimator import Count, NonNegative, method
 from leaml_cli.numerics.matrices import dense
-from leaml_cli.numerics.training import Neural, distributions, network, standard_kl, train
 
 
 @method

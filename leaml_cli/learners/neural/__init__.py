@@ -1,1 +1,0 @@
-"""The learners that need PyTorch, which the extra "neural" installs."""
