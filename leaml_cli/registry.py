@@ -34,8 +34,12 @@ class Registry(Mapping[str, "type[Method]"]):
     @property
     def without_extras(self) -> list[str]:
         """The names of those that a plain installation can run."""
-        extras = tuple(f"{extra}." for extra in _EXTRAS.values())
-        return [name for name, place in self.places.items() if not place.startswith(extras)]
+        return [name for name, place in self.places.items() if not _needs_extra(place)]
+
+    @property
+    def exported(self) -> list[str]:
+        """The package's `__all__`: the classes that a plain installation can import."""
+        return [name for name, place in self.classes.items() if not _needs_extra(place)]
 
     def attribute(self, name: str) -> Any:
         """The package's `__getattr__`, which lets its classes be imported from it."""
@@ -53,3 +57,7 @@ class Registry(Mapping[str, "type[Method]"]):
             raise InputError(
                 f'{name} needs {error.name}. Install leaml with its "{extra}" extra.'
             ) from None
+
+
+def _needs_extra(place: str) -> bool:
+    return place.partition(".")[0] in _EXTRAS.values()

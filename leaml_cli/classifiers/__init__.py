@@ -22,5 +22,5 @@ CLASSIFIERS = Registry(
         "KernelBlend": "kernel_blend:KernelBlend",
     },
 )
-__all__ = list(CLASSIFIERS.classes)
+__all__ = CLASSIFIERS.exported
 __getattr__ = CLASSIFIERS.attribute

@@ -26,5 +26,5 @@ ENHANCERS = Registry(
         "BayesLE": "bayesle:BayesLE",
     },
 )
-__all__ = [name for name, place in ENHANCERS.classes.items() if not place.startswith("neural.")]
+__all__ = ENHANCERS.exported
 __getattr__ = ENHANCERS.attribute
