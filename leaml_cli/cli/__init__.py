@@ -2,6 +2,7 @@
 
 import errno
 import io
+import os
 import sys
 from typing import Any
 
@@ -59,5 +60,7 @@ def main() -> None:
 
     Try `leaml run quick`, and then `leaml table --metric cheb`.
     """
+    # NumPy and SciPy each bring a BLAS, whose idle threads would spin in the other's way.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
     if isinstance(sys.stdout, io.TextIOWrapper):  # Windows' own encodings lack the tables' arrows
         sys.stdout.reconfigure(encoding="utf-8")

@@ -1,5 +1,7 @@
 """The smallest and the largest eigenvectors of sparse, positive semi-definite matrices."""
 
+from contextlib import suppress
+
 import numpy as np
 from scipy import linalg, sparse
 from scipy.sparse.linalg import eigsh
@@ -70,10 +72,12 @@ def extend_basis(basis: Array, block: Array) -> Array:
 def _orthonormal(block: Array) -> Array:
     """Q of a tall block's QR: by the far quicker Cholesky form unless columns nearly coincide."""
     gram = block.T @ block
-    triangle, failed = linalg.lapack.dpotrf(gram)
-    if failed or (triangle.diagonal() ** 2 < 1e-10 * gram.diagonal()).any():
-        return linalg.qr(block, mode="economic", check_finite=False)[0]
-    return (linalg.lapack.dtrtri(triangle)[0].T @ block.T).T
+    # SciPy's routines would wake a second BLAS, whose threads hold up NumPy's.
+    with suppress(np.linalg.LinAlgError):
+        triangle = np.linalg.cholesky(gram)
+        if (triangle.diagonal() ** 2 > 1e-10 * gram.diagonal()).all():
+            return (np.linalg.inv(triangle) @ block.T).T
+    return np.linalg.qr(block)[0]
 
 
 def _lobpcg(
