@@ -16,6 +16,7 @@ from leaml_cli.numerics.kernels import centre, own_kernel, rbf_kernel
 from leaml_cli.numerics.low_rank import KernelMap, kernel_factor
 from leaml_cli.numerics.matrices import blocks, compact
 from leaml_cli.numerics.sharing import shared
+from leaml_cli.numerics.symmetric import Symmetric, mirror
 
 EXACT_ROWS = 6000
 EMBEDDING_RANK = 512
@@ -77,20 +78,18 @@ class ExactRidge:
 @shared
 def _centred_inverse(X: Matrix, alpha: float) -> tuple[Array, Array, float]:
     """The matrix that gives Θ from T, under 1ᵀΘ = 0; and the kernel's mean row and width."""
-    K, mean_row, width = _centred_kernel(X)
-    K = K.copy()
+    kernel, mean_row, width = _centred_kernel(X)
+    K = kernel.toarray(np.float32)
     K.flat[:: len(K) + 1] += 1 / (2 * alpha)
-    factor = linalg.cholesky(K.T, overwrite_a=True, check_finite=False)
-    inverse = linalg.lapack.spotri(factor, overwrite_c=True)[0]
-    return np.ascontiguousarray(inverse + np.triu(inverse, 1).T), mean_row, width
+    factor = linalg.cho_factor(K.T, overwrite_a=True, check_finite=False)[0]
+    return mirror(linalg.lapack.spotri(factor, overwrite_c=True)[0]).T, mean_row, width
 
 
 @shared
-def _centred_kernel(X: Matrix) -> tuple[Array, Array, float]:
+def _centred_kernel(X: Matrix) -> tuple[Symmetric, Array, float]:
     """Centring removes the kernel's one large eigenvalue, so that float32 is then enough."""
     kernel, width = own_kernel(X, np.float64)
-    mean_row = centre(K := kernel.toarray())
-    return K.astype(np.float32), mean_row, width
+    return kernel, centre(kernel), width
 
 
 class LowRankRidge:

@@ -44,11 +44,15 @@ def rbf_kernel(
     return K
 
 
-def centre(K: Array) -> Array:
+def centre(K: Array | Symmetric) -> Array:
     """Centre a kernel in place, and give the mean row that it had."""
-    mean_row = K.mean(axis=1, dtype=np.float64)
-    K -= mean_row.astype(K.dtype)
-    K -= (mean_row - mean_row.mean()).astype(K.dtype)[:, None]
+    if isinstance(K, Symmetric):
+        mean_row, bands = K @ np.full(len(K), 1 / len(K)), list(K)
+    else:
+        mean_row, bands = K.mean(axis=1, dtype=np.float64), [(slice(0, None), K)]
+    for rows, band in bands:
+        band -= mean_row[rows.start :].astype(band.dtype)
+        band -= (mean_row[rows] - mean_row.mean()).astype(band.dtype)[:, None]
     return mean_row
 
 

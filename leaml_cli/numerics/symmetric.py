@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from leaml_cli.arrays import Array
+from leaml_cli.numerics.matrices import blocks
 
 _BAND_ROWS = 128
 
@@ -42,8 +43,18 @@ class Symmetric:
             product[rows.stop :] += band[:, len(band) :].T @ V[rows]
         return product
 
-    def toarray(self) -> Array:
-        whole = np.empty((len(self), len(self)), self.bands[0].dtype)
+    def toarray(self, dtype: DTypeLike | None = None) -> Array:
+        whole = np.empty((len(self), len(self)), dtype or self.bands[0].dtype)
         for rows, band in self:
-            whole[rows, rows.start :], whole[rows.stop :, rows] = band, band[:, len(band) :].T
-        return whole
+            whole[rows, rows.start :] = band
+        return mirror(whole)
+
+
+def mirror(A: Array) -> Array:
+    """Copy A's upper triangle over its lower, in tiles that stay in the cache."""
+    tiles = list(blocks(len(A), 1, _BAND_ROWS))
+    for place, rows in enumerate(tiles):
+        A[rows, rows] = np.triu(A[rows, rows]) + np.triu(A[rows, rows], 1).T
+        for columns in tiles[:place]:
+            A[rows, columns] = A[columns, rows].T
+    return A
