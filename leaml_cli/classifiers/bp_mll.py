@@ -13,7 +13,7 @@ from leaml_cli.estimator import Count, NonNegative, Positive, Seed, method
 from leaml_cli.numerics.matrices import blocks, compact, dense
 from leaml_cli.progress import tracked
 
-_SMALL_LAYER = 250_000
+_SPAN_ROWS = 128
 
 
 @method
@@ -63,23 +63,32 @@ class BPMLL(Classifier):
         self.to_threshold_ = np.linalg.lstsq(terms, row_thresholds(outputs, L))[0]
 
     def _train(self, X: Matrix, L: Array, rng: np.random.Generator) -> None:
-        n, damping = len(L), self.batch**-0.5
-        (W1, b1), (W2, b2) = self.layers_
-        # With a small first layer, slicing sparse rows costs more than multiplying their zeros.
-        X = dense(X) if W1.size <= _SMALL_LAYER else X
+        span = self.batch * max(1, _SPAN_ROWS // self.batch)
         for _ in tracked(range(self.epochs), "Training"):
-            order = rng.permutation(n)
-            for rows in blocks(n, 1, self.batch):
-                x = X[order[rows]]
-                h, o = self._forward(x)
-                at_output = self.rate * damping * loss_gradient(o, L[order[rows]]) * (1 - o**2)
-                at_hidden = at_output @ W2.T * (1 - h**2)
-                W2 -= h.T @ at_output
-                b2 -= at_output.sum(axis=0)
-                W1 -= x.T @ at_hidden
-                b1 -= at_hidden.sum(axis=0)
-            for array in (W1, b1, W2, b2):
-                array *= math.exp(-self.decay * damping)
+            order = rng.permutation(len(L))
+            for rows in blocks(len(L), 1, span):
+                self._steps(X[order[rows]], L[order[rows]])
+            for array in (*self.layers_[0], *self.layers_[1]):
+                array *= math.exp(-self.decay * self.batch**-0.5)
+
+    def _steps(self, X: Matrix, L: Array) -> None:
+        """One for each batch. The first layer is the largest, so it takes them all at the end.
+
+        Until then, the rows' products say what the earlier steps do to a later row.
+        """
+        (W1, b1), (W2, b2) = self.layers_
+        inputs, rate = X @ W1, self.rate * self.batch**-0.5
+        products = dense(X @ X.T) if len(L) > self.batch else np.empty((len(L), 0), W1.dtype)
+        at_hidden = np.empty_like(inputs)
+        for rows in blocks(len(L), 1, self.batch):
+            h = np.tanh(inputs[rows] - products[rows, : rows.start] @ at_hidden[: rows.start] + b1)
+            o = np.tanh(h @ W2 + b2)
+            at_output = rate * loss_gradient(o, L[rows]) * (1 - o**2)
+            at_hidden[rows] = at_output @ W2.T * (1 - h**2)
+            W2 -= h.T @ at_output
+            b2 -= at_output.sum(axis=0)
+            b1 -= at_hidden[rows].sum(axis=0)
+        W1 -= X.T @ at_hidden
 
     def _inputs(self, X: Matrix) -> Matrix:
         if self.centre_ is None:
