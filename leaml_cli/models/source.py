@@ -57,7 +57,7 @@ def source_text(path: Path) -> bytes:
 @cache
 def _imports(source: bytes, package: str) -> list[str]:
     """Every name that an import in `source` could take for a module."""
-    return [name for node in ast.walk(ast.parse(source)) for name in _imported(node, package)]
+    return list(_imported(ast.parse(source), package))
 
 
 def _imported(node: ast.AST, package: str) -> Iterator[str]:
@@ -66,5 +66,7 @@ def _imported(node: ast.AST, package: str) -> Iterator[str]:
     elif isinstance(node, ast.ImportFrom):
         base = package.rsplit(".", node.level - 1)[0] if node.level else ""
         module = ".".join(filter(None, (base, node.module)))
-        yield module
-        yield from (f"{module}.{alias.name}" for alias in node.names)
+        yield from (module, *(f"{module}.{alias.name}" for alias in node.names))
+    elif not isinstance(node, ast.expr):
+        for child in ast.iter_child_nodes(node):
+            yield from _imported(child, package)
