@@ -128,7 +128,8 @@ class LowRankRidge:
 
     def model(self, fit: Fit) -> KernelModel:
         w = self._basis @ fit.weights
-        return KernelModel(self._map, w, fit.f.mean(axis=0) - self._mean @ w)
+        terms = partial(rbf_kernel, self._map.landmarks, self._map.width)
+        return KernelModel(terms, self._map.dual(w), fit.f.mean(axis=0) - self._mean @ w)
 
 
 @shared

@@ -28,13 +28,14 @@ class KernelMap:
     triangle: Array  # φ of the landmarks
 
     def __call__(self, X: Matrix) -> Array:
-        K = rbf_kernel(self.landmarks, self.width, X)
-        return linalg.solve_triangular(self.triangle, K.T, lower=True).T
+        return linalg.solve_triangular(self.triangle, self.kernel(X).T, lower=True).T
 
-    def project(self, X: Matrix, weights: Array) -> Array:
-        """φ(X) @ weights, without forming φ(X)."""
-        dual = linalg.solve_triangular(self.triangle, weights, lower=True, trans="T")
-        return rbf_kernel(self.landmarks, self.width, X) @ dual
+    def kernel(self, X: Matrix) -> Array:
+        return rbf_kernel(self.landmarks, self.width, X)
+
+    def dual(self, weights: Array) -> Array:
+        """φ(X) @ weights is kernel(X) @ dual(weights), which spares forming φ(X)."""
+        return linalg.solve_triangular(self.triangle, weights, lower=True, trans="T")
 
 
 @shared

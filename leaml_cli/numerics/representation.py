@@ -21,8 +21,8 @@ def low_rank_representation(X: Matrix, beta: float) -> tuple[Array, Array]:
     Z is the transpose of centred X = UΣVᵀ. If no row of UΣ⁻¹ is longer than β, then C = UUᵀ.
     """
     U, sigma = _principal_axes(X)
-    exact = squared_norms(U / sigma).max() <= beta**2
     U, sigma = U.astype(np.float32), sigma.astype(np.float32)
+    exact = squared_norms(U / sigma).max() <= beta**2
     return U, (U if exact else _augmented_lagrangian(U, sigma, beta))
 
 

@@ -54,9 +54,10 @@ class Regression:
             return held_out
         linear = weights[:, :-1] @ basis.rotation.T
         offset = weights[:, -1:] - (linear @ basis.centre)[:, None]
+        dual = basis.kernel_map.dual(linear.T)
         predictions = np.empty((len(weights), n), np.float32)
         for rows in tracked(blocks(n, LANDMARKS), "Predicting from the features"):
-            predictions[:, rows] = basis.kernel_map.project(self.X[rows], linear.T).T + offset
+            predictions[:, rows] = (basis.kernel_map.kernel(self.X[rows]) @ dual).T + offset
         predictions[:, self.rows] = held_out
         return predictions
 
