@@ -36,4 +36,4 @@ class KernelEnhancer(Enhancer):
         raise NotImplementedError
 
     def memory(self, rows: int, features: int, labels: int) -> int:
-        return kernel_bytes(rows) + 24 * rows * min(rows, 20 * max(16, labels))
+        return kernel_bytes(rows) + 24 * rows * min(rows, 24 * max(12, labels))
