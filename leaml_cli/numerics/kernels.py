@@ -70,7 +70,7 @@ def _squares_and_width(X: Matrix, dtype: DTypeLike) -> tuple[Symmetric, float, f
 
 
 def _exponentiate(squares: Array, width: float) -> None:
-    for rows in blocks(*squares.shape, 2**17):
+    for rows in blocks(len(squares), squares.shape[1], 2**17):
         block = squares[rows]
         block *= -0.5 / width**2
         np.exp(np.clip(block, LEAST_EXPONENT, 0, out=block), out=block)

@@ -115,7 +115,7 @@ class Stack:
         with side_by_side() as each:
             weights = list(each(correction, range(Y.shape[1])))
         self._on_learners, self._on_common = np.split(np.transpose(weights), [count])
-        parts = blocks(*Y.shape, _BLOCK)
+        parts = blocks(len(Y), Y.shape[1], _BLOCK)
         self.held_out = np.vstack(
             [self._corrected(held_out.of(rows), shared[rows]) for rows in parts]
         )
