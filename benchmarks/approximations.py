@@ -20,8 +20,9 @@ from leaml_cli.models.roles import Classifying
 _LIMITS = (
     "enhancers.lp.DENSE_ROWS",
     "enhancers.bayes.regression.LEARNING_ROWS",
+    "numerics.kernels._WIDTH_SAMPLE",
     "numerics.low_rank.DENSE_ROWS",
-    "numerics.eigen.DENSE_ROWS",
+    "numerics.elimination.DENSE_ROWS",
     "numerics.kernel_ridge.EXACT_ROWS",
     "numerics.neighbours.EXACT_ROWS",
 )

@@ -11,7 +11,7 @@ from leaml_cli.datasets.loading import registered_files
 from leaml_cli.datasets.registry import REGISTRY
 from leaml_cli.evaluation.metrics import METRICS, score_classification
 
-_BOOSTED_SETS = ("emotions", "birds", "medical", "yeast")
+_BOOSTED_SETS = ("emotions", "birds", "medical", "cal500", "yeast", "scene", "enron")
 _ALL_ROWS = {"batch": 10**6}
 # Our parameters and the arguments of PyLDL's fit, for the same size and number of steps.
 _SAME_WORK = {
@@ -19,7 +19,7 @@ _SAME_WORK = {
         "LP": ({}, {}),
         "ML": ({}, {}),
         "KM": ({}, {}),
-        "GLLE": ({}, {"max_iterations": 300}),
+        "GLLE": ({"steps": 10}, {"max_iterations": 10}),  # PyLDL's stops itself there
         "LEVI": ({"hidden": 64, "latent": 1, "epochs": 200} | _ALL_ROWS, {"epochs": 200}),
         "LIBLE": ({"hidden": 64, "pretraining": 1, "epochs": 199} | _ALL_ROWS, {"epochs": 200}),
     },

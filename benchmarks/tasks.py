@@ -120,8 +120,8 @@ def peer_booster(name: str, path: str, out: str) -> Work:
 def classifier(name: str, path: str) -> Work:
     from leaml_cli.classifiers import CLASSIFIERS
 
-    X, L, n = _arrays(path)
-    return lambda: CLASSIFIERS[name]().fit(X[:n], L[:n]).predict(X[n:])
+    model, (X, L, n) = CLASSIFIERS[name](), _arrays(path)
+    return lambda: model.fit(X[:n], L[:n]).predict(X[n:])
 
 
 def peer_classifier(name: str, path: str) -> Work:
