@@ -55,7 +55,7 @@ def peers(bench: Bench) -> Table:
         cases.append((f"ML-kNN, {name}", "scikit-multilearn-ng", task))
     for name in ("scene", "bibtex"):
         path = registered_files(REGISTRY[name]).path
-        cases.append((f"Reading {path.name}", "liac-arff", ("reader", path)))
+        cases.append((f"Parsing {path.name}", "liac-arff", ("parser", path)))
     yield "Work", "Peer", "The peer", "leaml", "Times faster"
     for work, peer, task in cases:
         theirs, ours = bench.theirs(*task), bench.ours(*task)

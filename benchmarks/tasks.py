@@ -132,6 +132,8 @@ def peer_classifier(name: str, path: str) -> Work:
 
 
 def reader(path: str, labels: str = "") -> Work:
+    import scipy.optimize  # noqa: F401
+
     import leaml_cli.datasets.readers.arff
     import leaml_cli.datasets.readers.delimited  # noqa: F401 (imports are not timed)
     from leaml_cli.datasets.loading import load
@@ -141,7 +143,16 @@ def reader(path: str, labels: str = "") -> Work:
     return lambda: load(DataSpec(name="data", path=path, **options))
 
 
-def peer_reader(path: str) -> Work:
+def parser(path: str) -> Work:
+    """Without the checks of what the columns mean, which the peer does not make."""
+    import leaml_cli.datasets.readers.arff  # noqa: F401
+    from leaml_cli.datasets.readers.formats import read_file
+    from leaml_cli.datasets.spec import DataSpec
+
+    return lambda: read_file(Path(path), DataSpec(name="data", path=path))
+
+
+def peer_parser(path: str) -> Work:
     import arff
 
     is_sparse = Path(path).read_text().rstrip().endswith("}")
