@@ -50,19 +50,21 @@ def fit_signed_svr(ridge: Ridge, U: Array, epsilon: float, c2: float, c3: float 
 
         return loss
 
-    fit = ridge.all_ones(U.shape[1])
+    fit, flat = ridge.all_ones(U.shape[1]), np.ptp(U, axis=0) == 0
     size, pushes = ridge.product(fit, fit), c2 / (2 * alpha) * signs
     value = loss_along(fit.f, fit.f)(0) + size / 2
     goal, fitted = Fit(np.zeros_like(fit.weights), np.zeros_like(U)), np.zeros_like(U)
     for _ in range(_MOST_ROUNDS):
-        change = _nearest_in_ball(U, fit.f, epsilon)
-        change += pushes * (signs * fit.f < 0)
-        change -= fitted
-        change -= (c3 / (2 * alpha) * (fit.f @ ones > 0))[:, None]
+        targets = _nearest_in_ball(U, fit.f, epsilon)
+        targets += pushes * (signs * fit.f < 0)
+        targets -= (c3 / (2 * alpha) * (fit.f @ ones > 0))[:, None]
         # A fit is linear in its targets, and soon only a few of them change in a round.
+        change = targets - fitted
         change *= np.abs(change) > _TOLERANCE
         for total, more in zip((fitted, *goal), (change, *ridge.fit(change)), strict=True):
             total += more
+        if flat.any():  # their scores differ by less than the rounding of those sums
+            goal.weights[:, flat], goal.f[:, flat] = ridge.fit(targets[:, flat])
         shared, goal_size = ridge.product(goal, fit), ridge.product(goal, goal)
         loss = loss_along(fit.f, move := goal.f - fit.f)
         for step in 0.1 ** np.arange(8):
