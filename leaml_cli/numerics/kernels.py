@@ -6,7 +6,7 @@ from numpy.typing import DTypeLike
 from leaml_cli.arrays import Array, Matrix
 from leaml_cli.notes import detail
 from leaml_cli.numerics.distances import Distances
-from leaml_cli.numerics.matrices import blocks, compact, entries, sample_rows
+from leaml_cli.numerics.matrices import blocks, compact, dense, entries, sample_rows
 from leaml_cli.numerics.sharing import shared
 from leaml_cli.numerics.symmetric import Symmetric
 
@@ -59,6 +59,9 @@ def centre(K: Array | Symmetric) -> Array:
 def _squares_and_width(X: Matrix, dtype: DTypeLike) -> tuple[Symmetric, float, float]:
     """The squared distances, in a unit that suits float32; that unit; and the width in it."""
     X = compact(X)
+    low, high = dense(X.min(axis=0)), dense(X.max(axis=0))
+    if high[low == high].any():
+        X = compact(X * (low < high))  # a large constant would set the unit
     n, unit, total = X.shape[0], float(np.abs(entries(X)).max(initial=0)) or 1.0, 0.0
     squares = Distances(X / unit, dtype).among()
     scratch = np.empty(squares.bands[0].size, dtype)

@@ -99,3 +99,10 @@ def test_half_a_kernel_multiplies_as_the_whole_does(rows):
     whole = literal.kernel(points) if rows > 1 else np.ones((1, 1))
     assert_allclose(K.toarray(), whole, atol=1e-5)
     assert_allclose(K @ labels.astype(np.float32), whole @ labels, rtol=1e-5)
+
+
+@pytest.mark.parametrize("store", [np.asarray, sparse.csr_array])
+def test_a_huge_constant_column_changes_no_kernel(store):
+    rows = store(np.column_stack([X / 1000, np.full(len(X), 1e15 / 3)]))
+    assert mean_distance(rows) == pytest.approx(pdist(X).mean() / 1000)
+    assert_allclose(kernel_operator(rows).toarray(), literal.kernel(X), atol=1e-5)
