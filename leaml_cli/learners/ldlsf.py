@@ -4,10 +4,13 @@ import numpy as np
 from scipy import linalg
 
 from leaml_cli.arrays import Array, Matrix
+from leaml_cli.errors import InputError
 from leaml_cli.estimator import Count, NonNegative, Positive, method
 from leaml_cli.learners.base import Learner
 from leaml_cli.numerics.distributions import normalise
 from leaml_cli.numerics.matrices import compact, dense, with_ones
+
+_WILD = 100  # for an output that should be a degree
 
 
 @method
@@ -50,6 +53,11 @@ class LDLSF(Learner):
             W2 = rest * np.maximum(1 - self.common / rho / lengths, 0)
             split_dual += W - W1 - W2
             sum_dual += X @ W.sum(axis=1) - 1
+        if not np.abs(X @ W).max() < _WILD:
+            raise InputError(
+                "The fit broke down, as it does where the features' sizes differ vastly. "
+                "Standardise them, as `scale: zscore` does."
+            )
         self.weights_ = W
 
     def _predict(self, X: Matrix) -> Array:

@@ -15,6 +15,7 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from leaml_cli import learners
+from leaml_cli.errors import InputError
 from leaml_cli.learners import aa_bp, cpnn, pt_svm, struct_rf
 from leaml_cli.learners.penalised import objective
 from leaml_cli.numerics.adam import Adam
@@ -285,3 +286,9 @@ def test_ldlf_gradient():
     model.map_ = model.map_.astype(float)
     expected = slopes(lambda a: rel_entr(D, ldlf_trees(model, a)).sum() / (2 * N), model.map_)
     assert_allclose(model._gradient(ONES, D.T), expected, atol=1e-7)
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_ldlsf_refuses_features_whose_sizes_would_give_nan():
+    with pytest.raises(InputError, match="scale: zscore"):
+        learners.LDLSF().fit(np.column_stack([X, np.full(N, 1.7e12)]), D)
