@@ -15,7 +15,7 @@ from leaml_cli.reporting.tables.ranked import heading
 from leaml_cli.store.cells import Predictions
 from leaml_cli.store.manifest import MethodRecord
 
-_MARKERS = "osD^vP*X<>h"
+_MARKERS = "osD^vP*X<>d"
 _LEGEND_ROWS = 20
 
 
