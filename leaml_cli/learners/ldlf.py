@@ -14,6 +14,7 @@ from leaml_cli.arrays import Array, Matrix
 from leaml_cli.estimator import Count, Positive, Seed, method
 from leaml_cli.learners.base import Learner
 from leaml_cli.numerics.adam import Adam
+from leaml_cli.numerics.distributions import sigmoid
 from leaml_cli.numerics.matrices import blocks, compact, with_ones
 from leaml_cli.progress import tracked
 
@@ -81,7 +82,7 @@ class LDLF(Learner):
     def _descend(self, f: Array) -> Iterator[tuple[slice, Array, Array]]:
         """A few rows at a time, the (nodes, trees, m) chances of turning left, and of arriving."""
         for rows in blocks(f.shape[1], self.outputs_.size, 2**18):
-            left = (0.5 + 0.5 * np.tanh(f[:, rows] / 2))[self.outputs_]
+            left = sigmoid(f[:, rows])[self.outputs_]
             R = np.empty((2 * len(left), *left.shape[1:]), f.dtype)
             R[1] = 1
             for level, lefts, rights in _levels(self.depth):

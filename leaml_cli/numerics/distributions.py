@@ -16,3 +16,8 @@ def normalise(F: Array, fallback: Array | None = None) -> Array:
     empty = ~F.any(axis=1)
     F[empty] = 1 if fallback is None else normalise(fallback[empty])
     return F / F.sum(axis=1, keepdims=True)
+
+
+def sigmoid(F: Array) -> Array:
+    """SciPy's expit, several times faster, but exactly 0 far below zero."""
+    return 0.5 + 0.5 * np.tanh(F / 2)

@@ -6,6 +6,7 @@ from scipy.special import expit, logit
 
 from leaml_cli.arrays import Array, Matrix
 from leaml_cli.classifiers.blend.logistic import log_loss
+from leaml_cli.numerics.distributions import sigmoid
 from leaml_cli.numerics.matrices import dense, sample_rows, squared_norms
 from leaml_cli.progress import tracked
 
@@ -93,7 +94,7 @@ class _Fold:
         return best
 
     def step(self) -> None:
-        P = 0.5 + 0.5 * np.tanh(self.logits / 2)  # expit, several times faster
+        P = sigmoid(self.logits)
         residuals, curvature = (self.Y - P) * self.seen, P * (1 - P) * self.seen
         total, mass = residuals.sum(axis=1), curvature.sum(axis=1) + 1e-3
         features = self._choose(residuals)
