@@ -8,7 +8,7 @@ from leaml_cli.estimator import NonNegative, Positive, method
 from leaml_cli.learners.base import Learner
 from leaml_cli.numerics.distributions import normalise
 from leaml_cli.numerics.kernel_ridge import kernel_ridge, ridge_bytes
-from leaml_cli.numerics.matrices import compact, dense
+from leaml_cli.numerics.matrices import compact, range_scales
 from leaml_cli.numerics.svr import fit_svr
 
 
@@ -26,8 +26,7 @@ class LDSVR(Learner):
     epsilon: NonNegative = 0.1
 
     def _fit(self, X: Matrix, D: Array) -> None:
-        ranges = dense(X.max(axis=0) - X.min(axis=0))
-        self.scales_ = 1 / np.where(ranges > 0, ranges, np.inf)
+        self.scales_ = range_scales(X)
         D = normalise(np.where(D > 0, D, 0.1 / D.shape[1]))
         # The loss is C·max(0, u/4 - ε)², for an error of length u in the logits.
         ridge = kernel_ridge(compact(X * self.scales_), self.C / 16)

@@ -88,6 +88,12 @@ def unit_variance(X: Matrix) -> Matrix:
     return compact(X * scale)
 
 
+def range_scales(X: Matrix) -> Array:
+    """1 over each column's range, and 0 for a constant column."""
+    ranges = dense(X.max(axis=0) - X.min(axis=0))
+    return np.divide(1, ranges, out=np.zeros_like(ranges), where=ranges > 1e-300)
+
+
 def for_trees(X: Matrix) -> Matrix:
     """X in the types that scikit-learn's trees take, and stored as they split it sooner."""
     X, cells = X.astype(np.float32), X.shape[0] * X.shape[1]

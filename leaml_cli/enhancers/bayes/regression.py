@@ -6,7 +6,7 @@ import numpy as np
 
 from leaml_cli.arrays import Array, Matrix
 from leaml_cli.numerics.low_rank import KernelMap, kernel_factor
-from leaml_cli.numerics.matrices import blocks, compact, dense, sample_rows
+from leaml_cli.numerics.matrices import blocks, compact, range_scales, sample_rows
 from leaml_cli.numerics.sharing import shared
 from leaml_cli.progress import tracked
 
@@ -65,8 +65,7 @@ class Regression:
 def unit_range(X: Matrix) -> Matrix:
     """Each column over its range. Unlike z-scores, this does not inflate rare words."""
     X = compact(X)
-    ranges = dense(X.max(axis=0) - X.min(axis=0))
-    return compact(X * np.divide(1, ranges, out=np.zeros_like(ranges), where=ranges > 1e-300))
+    return compact(X * range_scales(X))
 
 
 @shared
