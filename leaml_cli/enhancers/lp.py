@@ -14,7 +14,7 @@ from leaml_cli.estimator import Positive, method
 from leaml_cli.notes import detail, note
 from leaml_cli.numerics.distances import Distances, paired_distances
 from leaml_cli.numerics.distributions import normalise, softmax
-from leaml_cli.numerics.kernels import LEAST_EXPONENT
+from leaml_cli.numerics.kernels import LEAST_EXPONENT, bounded_exp
 from leaml_cli.numerics.matrices import DENSE_ROWS, blocks, compact, from_rows, sample_rows
 from leaml_cli.numerics.neighbours import nearest
 from leaml_cli.numerics.sharing import shared
@@ -140,7 +140,7 @@ def _log_sums(logs: Array) -> Array:
     sums = np.empty(len(logs), logs.dtype)
     for rows in blocks(len(logs), logs.shape[1], 2**17):
         top = logs[rows].max(axis=1)
-        sums[rows] = top + np.log(_exp(logs[rows] - top[:, None]).sum(axis=1))
+        sums[rows] = top + np.log(bounded_exp(logs[rows] - top[:, None]).sum(axis=1))
     return sums
 
 
@@ -149,10 +149,5 @@ def _scaled(logs: Array, row_logs: Array, column_logs: Array) -> Array:
     for rows in blocks(len(logs), logs.shape[1], 2**17):
         logs[rows] -= row_logs[rows, None]
         logs[rows] -= column_logs
-        _exp(logs[rows])
+        bounded_exp(logs[rows])
     return logs.astype(np.float32, copy=False)
-
-
-def _exp(logs: Array) -> Array:
-    # No entry exceeds 1, but on very large features rounding can leave its logarithm far above 0.
-    return np.exp(np.clip(logs, LEAST_EXPONENT, 0, out=logs), out=logs)

@@ -56,6 +56,11 @@ def centre(K: Array | Symmetric) -> Array:
     return mean_row
 
 
+def bounded_exp(logs: Array) -> Array:
+    """In place, for values of at most 1, whose logarithms rounding can leave far above 0."""
+    return np.exp(np.clip(logs, LEAST_EXPONENT, 0, out=logs), out=logs)
+
+
 def _squares_and_width(X: Matrix, dtype: DTypeLike) -> tuple[Symmetric, float, float]:
     """The squared distances, in a unit that suits float32; that unit; and the width in it."""
     X = compact(X)
@@ -76,4 +81,4 @@ def _exponentiate(squares: Array, width: float) -> None:
     for rows in blocks(len(squares), squares.shape[1], 2**17):
         block = squares[rows]
         block *= -0.5 / width**2
-        np.exp(np.clip(block, LEAST_EXPONENT, 0, out=block), out=block)
+        bounded_exp(block)
