@@ -56,6 +56,10 @@ metrics_option = click.option(
     callback=_metrics,
     help="Only these metrics.",
 )
+selection_options = together(
+    names_option("--dataset", "datasets", "Only these data sets: A,B."),
+    names_option("--method", "methods", "Only these methods: A,B."),
+)
 run_options = together(
     click.option(
         "--results",
@@ -63,8 +67,7 @@ run_options = together(
         help="The folder of runs.  [default: results, or else the shipped reference results]",
     ),
     click.option("--experiment", metavar="NAME", help="The run to read."),
-    names_option("--dataset", "datasets", "Only these data sets: A,B."),
-    names_option("--method", "methods", "Only these methods: A,B."),
+    selection_options,
 )
 alpha_option = click.option(
     "--alpha",

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from leaml_cli.cli.options import selection_options
 from leaml_cli.cli.progress import showing_progress
 from leaml_cli.errors import InputError, describe_os_error
 from leaml_cli.names import fold
@@ -32,10 +33,7 @@ def _files(ctx: click.Context, param: click.Parameter, pairs: tuple[str, ...]) -
 
 @click.command()
 @click.argument("config")
-@click.option(
-    "--dataset", "datasets", multiple=True, metavar="NAME", help="Only these data sets: A,B."
-)
-@click.option("--method", "methods", multiple=True, metavar="NAME", help="Only these methods: A,B.")
+@selection_options
 @click.option(
     "--use",
     multiple=True,
