@@ -51,11 +51,12 @@ def count_tags(sheet: Sheet, separator: str | None) -> Sheet:
         else {"none": "", "space": " "}.get(separator, separator)
     )
     spellings: dict[str, str] = {}
+    written = {cell: _split(cell, mark) for cell in cells}
     tags = {
-        cell: [spellings.setdefault(plain_value(tag), tag) for tag in _split(cell, mark)]
-        for cell in cells
+        cell: [spellings.setdefault(plain_value(tag), tag) for tag in own]
+        for cell, own in written.items()
     }
-    if any(spellings[plain_value(t)] != t for cell in cells for t in _split(cell, mark)):
+    if tags != written:
         note(f"{sheet.names[0]} has tags that differ only in case or a dot. They count as one.")
     names = sorted(spellings.values(), key=_natural)
     if not names or len(names) * sheet.rows > MOST_LABEL_CELLS:
