@@ -95,8 +95,9 @@ def _admm(solve: Solver, ridge: Array, lambdas: Array, size: int) -> Array:
     while len(rows):
         w = solve(z - u, rows, ridge)
         move = w - z
-        straight = (size > _LARGE) & (length(move - last) < _MOST_BEND * stride * length(move))
-        last, stride = move, np.minimum(np.where(straight, _STRIDE, np.float32(1)), left)
+        if size > _LARGE:
+            straight = length(move - last) < _MOST_BEND * stride * length(move)
+            last, stride = move, np.minimum(np.where(straight, _STRIDE, np.float32(1)), left)
         u += z + stride[:, None] / 2 * move
         previous, z = z, u - np.clip(u, -limit, limit)  # soft thresholding
         u -= z
