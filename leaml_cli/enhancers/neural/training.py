@@ -58,14 +58,14 @@ def train(
     data: list[Tensor],
     optimiser: torch.optim.Optimizer,
     epochs: int,
-    batch: int | None = None,
+    batch: int,
     after_step: Callable[[int], None] | None = None,
 ) -> None:
     """Minimise `loss`, which takes the same rows of each of `data`: shuffled batches, or all."""
     steps = 0
     for _ in tracked(range(epochs), "Training"):
         parts = [[each] for each in data]
-        if batch and batch < len(data[0]):
+        if batch < len(data[0]):
             order = torch.randperm(len(data[0]))
             parts = [list(each[order].split(batch)) for each in data]
         for rows in zip(*parts, strict=True):
