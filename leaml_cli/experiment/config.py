@@ -29,7 +29,7 @@ from leaml_cli.shipped_files import CONFIGS
 from leaml_cli.tasks import find_task
 from leaml_cli.tasks.base import Task
 from leaml_cli.tasks.degrading import Degrade
-from leaml_cli.tasks.splits import Split
+from leaml_cli.tasks.splits import Split, Unsplit
 
 
 def _listed(value: Any) -> Any:
@@ -162,17 +162,17 @@ class Config(_Section):
         )
 
     @property
+    def splitter(self) -> Split | Unsplit:
+        return self.kind.splitter(self.split)
+
+    @property
     def splits(self) -> int:
-        return self.split.count if "split" in self.kind.keys else 1
+        return self.splitter.count
 
     def as_run(self) -> dict[str, Any]:
         """What was written, and the defaults that decide which rows are scored."""
-        split = {"split": self.split.options} if "split" in self.kind.keys else {}
-        return (
-            self.model_dump(mode="json", by_alias=True, exclude_unset=True)
-            | {"seed": self.seed}
-            | split
-        )
+        written = self.model_dump(mode="json", by_alias=True, exclude_unset=True)
+        return written | {"seed": self.seed} | self.splitter.as_run
 
 
 @dataclass(frozen=True)

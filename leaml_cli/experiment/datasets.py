@@ -22,7 +22,6 @@ from leaml_cli.numerics.digests import digest, read_only
 from leaml_cli.numerics.matrices import compact
 from leaml_cli.store.manifest import DatasetRecord
 from leaml_cli.tasks.base import Fold
-from leaml_cli.tasks.splits import Rows
 
 _NO_TRUTH = "It has no true distributions to score against. Use `task: mll`, or `leaml enhance`."
 
@@ -89,10 +88,8 @@ class ListedDataset:
 
     def fold(self, data: Dataset, split: int) -> Fold:
         assert data.logical is not None
-        config, n = self.config, len(data.logical)
-        rows = Rows(np.arange(n), np.arange(n))
-        if "split" in config.kind.keys:
-            rows = config.split.rows(split, n, config.seed, data)
+        config = self.config
+        rows = config.splitter.rows(split, len(data.logical), config.seed, data)
         return Fold(data.inputs, data.logical, data.truth, rows, config.seed, config.degrade)
 
 

@@ -21,15 +21,13 @@ def export(file: ConfigFile, output: Path) -> int:
     """Write a MATLAB file for each data set and split, and give their number."""
     from scipy.io import savemat
 
-    task, datasets, exports = file.config.kind, list_datasets(file, {}), Exports(file.folder)
-    ends = [f"-{split}" for split in range(file.config.splits)] if "split" in task.keys else [""]
-    paths = {
-        data: [output / f"{file_stem(data.name)}{end}.mat" for end in ends] for data in datasets
-    }
+    task, sets, exports = file.config.kind, list_datasets(file, {}), Exports(file.folder)
+    splits, name = range(file.config.splits), task.exported_as.format
+    paths = {d: [output / name(dataset=file_stem(d.name), split=s) for s in splits] for d in sets}
     # The data's own files are likely to have these very names.
     if taken := [path for group in paths.values() for path in group if path.exists()]:
         raise InputError(f"{taken[0]} exists, so nothing was written. Choose an empty folder.")
-    for listed in datasets:
+    for listed in sets:
         data = listed.load()[0]
         for split, path in enumerate(paths[listed]):
             given = task.given(fold := listed.fold(data, split), Shown())
@@ -44,7 +42,7 @@ def export(file: ConfigFile, output: Path) -> int:
             exports.add(task, listed.name, split, fold, path.stat().st_mtime)
     if not file.shipped:
         write_text(exports.path, json.dumps(exports.times, indent=1))
-    return len(datasets) * len(ends)
+    return len(sets) * len(splits)
 
 
 class Exports:

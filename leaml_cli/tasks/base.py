@@ -13,7 +13,7 @@ from leaml_cli.models.model import Model
 from leaml_cli.models.roles import Normalise, Prediction, as_distributions
 from leaml_cli.models.tuning import Tuning
 from leaml_cli.tasks.degrading import Degrade
-from leaml_cli.tasks.splits import Rows, Split
+from leaml_cli.tasks.splits import Rows, Split, Unsplit
 
 
 class Fold(NamedTuple):
@@ -60,6 +60,10 @@ class Task:
     needs_truth: ClassVar[bool] = True
     # Where the columns are enhancers that teach learners: the task of each of the two.
     stages: ClassVar[tuple["Task", "Task"] | None] = None
+    exported_as: ClassVar[str] = "{dataset}-{split}.mat"
+
+    def splitter(self, asked: Split) -> Split | Unsplit:
+        return asked
 
     def given(self, fold: Fold, shown: Shown) -> Given:
         train, test = fold.rows

@@ -9,10 +9,15 @@ from leaml_cli.models.model import Model
 from leaml_cli.models.roles import Prediction
 from leaml_cli.models.tuning import Tuning
 from leaml_cli.tasks.base import Fold, Given, Scored, Shown, Task
+from leaml_cli.tasks.splits import Split, Unsplit
 
 
 class Enhancement(Task):
     name, role, keys = "le", "enhancer", ("methods", "binarise")
+    exported_as = "{dataset}.mat"
+
+    def splitter(self, asked: Split) -> Unsplit:
+        return Unsplit()
 
     def given(self, fold: Fold, shown: Shown) -> Given:
         assert fold.truth is not None

@@ -1,6 +1,6 @@
 """Which rows train and which are scored. Every method gets the same ones."""
 
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, model_validator
@@ -39,10 +39,10 @@ class Split(BaseModel):
         return self
 
     @property
-    def options(self) -> dict[str, Any]:
-        return self.model_dump(
-            include={"kind", *_OPTIONS[self.kind]} - (set() if self.stratified else {"stratified"})
-        )
+    def as_run(self) -> dict[str, Any]:
+        """What a stored config says of it, defaults included."""
+        unsaid = set() if self.stratified else {"stratified"}
+        return {"split": self.model_dump(include={"kind", *_OPTIONS[self.kind]} - unsaid)}
 
     @property
     def count(self) -> int:
@@ -77,3 +77,13 @@ class Split(BaseModel):
                 f"The split leaves {len(train)} rows to train and {len(test)} to test."
             )
         return Rows(train, test)
+
+
+class Unsplit:
+    """Every row is given, and every row is scored."""
+
+    count = 1
+    as_run: ClassVar[dict[str, Any]] = {}
+
+    def rows(self, index: int, n: int, seed: int, data: Dataset) -> Rows:
+        return Rows(np.arange(n), np.arange(n))
