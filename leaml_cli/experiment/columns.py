@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from math import prod
 from typing import Any
 
@@ -42,12 +42,8 @@ class Column:
 def make_columns(file: ConfigFile) -> list[Column]:
     task = file.config.kind
     with closing(ModelMaker(file.folder, file.config.seed)) as maker:
-        if task.stages:
-            teachers = _listed(file, "methods", task.stages[0], maker)
-            learners = _listed(file, "learners", task.stages[1], maker)
-            columns = list(_paired(task, teachers, learners))
-        else:
-            columns = _listed(file, task.keys[0], task, maker)
+        lists = [_listed(file, key, stage, maker) for key, stage in task.stages().items()]
+    columns = reduce(lambda teachers, learners: list(_paired(task, teachers, learners)), lists)
     for name, count in Counter(fold(column.record.name) for column in columns).items():
         if count > 1:
             raise InputError(

@@ -58,9 +58,11 @@ class Task:
     keys: ClassVar[tuple[str, ...]]
     metrics: ClassVar[tuple[str, ...]] = DISTRIBUTION_METRICS
     needs_truth: ClassVar[bool] = True
-    # Where the columns are enhancers that teach learners: the task of each of the two.
-    stages: ClassVar[tuple["Task", "Task"] | None] = None
     exported_as: ClassVar[str] = "{dataset}-{split}.mat"
+
+    def stages(self) -> dict[str, "Task"]:
+        """The task of each of the config's lists. One list's methods teach those of the next."""
+        return {self.keys[0]: self}
 
     def splitter(self, asked: Split) -> Split | Unsplit:
         return asked

@@ -45,4 +45,6 @@ class LearningFromEnhancers(Task):
     """The learners train on what the enhancers recover from the training rows' 0/1 labels."""
 
     name, role, keys = "ldl", "learner", ("methods", "learners", "binarise", "split")
-    stages = Teaching(), DistributionLearning()
+
+    def stages(self) -> dict[str, Task]:
+        return {"methods": Teaching(), "learners": DistributionLearning()}
