@@ -58,7 +58,8 @@ def binarise(D: Array, binariser: Binariser | None = None, seed: int = 0) -> Arr
 
 def relabel(data: Dataset, binariser: Binariser | None, seed: int) -> tuple[Array, Array]:
     """The 0/1 labels, and the truth without the votes of the raters who made them."""
-    assert data.truth is not None
+    if data.truth is None:
+        raise InputError("binarise needs distributions or votes, but it has only 0/1 labels.")
     return _labelled(data.truth, data.ratings, binariser or Binariser(), seed)
 
 

@@ -17,13 +17,11 @@ from leaml_cli.errors import InputError, about
 from leaml_cli.experiment.config import Config, ConfigFile
 from leaml_cli.models.source import folder_digest
 from leaml_cli.names import find, resolve
-from leaml_cli.notes import collect_notes, note
+from leaml_cli.notes import collect_notes
 from leaml_cli.numerics.digests import digest, read_only
 from leaml_cli.numerics.matrices import compact
 from leaml_cli.store.manifest import DatasetRecord
 from leaml_cli.tasks.base import Fold
-
-_NO_TRUTH = "It has no true distributions to score against. Use `task: mll`, or `leaml enhance`."
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,8 +49,7 @@ class ListedDataset:
         """With its 0/1 labels made, and its arrays read-only."""
         with about(self.name), collect_notes(private=True) as notes:
             data = load(self.spec)
-            if data.truth is None and (self.config.kind.needs_truth or self.binariser):
-                raise InputError(_NO_TRUTH)
+            self.config.kind.check_data(has_truth=data.truth is not None)
             notes += omissions(data)
             if self.entry:
                 data = replace(data, n_train=self.entry.n_train, ordered=self.entry.ordered)
@@ -74,17 +71,9 @@ class ListedDataset:
 
     def _labelled(self, data: Dataset) -> Dataset:
         L, truth = data.logical, data.truth
-        if truth is not None and (self.binariser or L is None):
+        if self.binariser or L is None:
             L, truth = relabel(data, self.binariser, self.config.seed)
-        data = replace(data, X=compact(data.X), logical=L, truth=truth)
-        if truth is None:
-            return data
-        sums = truth.sum(axis=1, keepdims=True)
-        data = replace(data, truth=truth / np.where(sums > 0, sums, 1))
-        if self.config.kind.needs_truth and not sums.all():
-            note(f"{np.sum(sums == 0):,} rows have no vote to score against, and were left out.")
-            return data.take(np.flatnonzero(sums))
-        return data
+        return self.config.kind.answered(replace(data, X=compact(data.X), logical=L, truth=truth))
 
     def fold(self, data: Dataset, split: int) -> Fold:
         assert data.logical is not None
@@ -109,8 +98,8 @@ def list_datasets(file: ConfigFile, use: Mapping[str, Path]) -> list[ListedDatas
             if path := stand_ins.get(listed.name):
                 name = path.stem if not find(path.stem, REGISTRY) else f"{path.stem} (own file)"
                 spec = spec.model_copy(update={"name": name, "path": path})
-            elif entry and entry.holds == "labels" and config.kind.needs_truth:
-                raise InputError(_NO_TRUTH)
+            elif entry:
+                config.kind.check_data(has_truth=entry.holds != "labels")
             files = {
                 role: (path.name, file_digest(path)) for role, path in input_files(spec).items()
             }

@@ -16,3 +16,8 @@ def find_task(name: str, keys: Collection[str]) -> Task:
     name = resolve(name, dict.fromkeys(task.name for task in TASKS), "task")
     named = [task for task in TASKS if task.name == name]
     return next((task for task in named if task.keys[0] in keys), named[0])
+
+
+def task_of(role: str) -> Task:
+    """The task in which a method of that role works alone."""
+    return next(task for task in TASKS if task.role == role and len(task.stages()) == 1)

@@ -1,17 +1,20 @@
 """What a task decides. The defaults suit one that trains on some rows and predicts the others."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from leaml_cli.arrays import Array, Inputs
+from leaml_cli.datasets.binarise import binarise
+from leaml_cli.datasets.dataset import Dataset
 from leaml_cli.errors import InputError
 from leaml_cli.evaluation.metrics import DISTRIBUTION_METRICS, METRICS, score
 from leaml_cli.models.model import Model
 from leaml_cli.models.roles import Normalise, Prediction, as_distributions
 from leaml_cli.models.tuning import Tuning
+from leaml_cli.notes import note
 from leaml_cli.tasks.degrading import Degrade
 from leaml_cli.tasks.splits import Rows, Split, Unsplit
 
@@ -57,7 +60,6 @@ class Task:
     # The config's lists and settings that it reads. The first lists its columns.
     keys: ClassVar[tuple[str, ...]]
     metrics: ClassVar[tuple[str, ...]] = DISTRIBUTION_METRICS
-    needs_truth: ClassVar[bool] = True
     exported_as: ClassVar[str] = "{dataset}-{split}.mat"
 
     def stages(self) -> dict[str, "Task"]:
@@ -66,6 +68,35 @@ class Task:
 
     def splitter(self, asked: Split) -> Split | Unsplit:
         return asked
+
+    def check_data(self, has_truth: bool) -> None:
+        if not has_truth:
+            raise InputError(
+                "It has no true distributions to score against. Use `task: mll` or `leaml enhance`."
+            )
+
+    def answered(self, data: Dataset) -> Dataset:
+        """The rows that have an answer, with votes and percentages as distributions."""
+        assert data.truth is not None
+        if not (voted := data.truth.any(axis=1)).any():
+            raise InputError("No row has a vote, beside those that made its 0/1 labels.")
+        if not voted.all():
+            note(f"{np.sum(~voted):,} rows have no vote, and were left out.")
+            return self.answered(data.take(np.flatnonzero(voted)))
+        return replace(data, truth=data.truth / data.truth.sum(axis=1, keepdims=True))
+
+    def given_by_file(self, data: Dataset, model: Model) -> Given:
+        """What a method learns from in `enhance`, `fit` and `predict`, where nothing is scored."""
+        if data.logical is not None:
+            if data.truth is not None:
+                note("The file's true distributions are not used: the method sees its 0/1 labels.")
+            return Given(data.inputs, data.logical.astype(float))
+        assert data.truth is not None
+        if data.votes is not None and getattr(model.cls, "takes_votes", False):
+            return Given(data.inputs, data.votes)
+        kind = "distributions" if data.votes is None else "counts of votes"
+        note(f"The labels are {kind}. The method sees only 0/1 labels made from them.")
+        return Given(data.inputs, binarise(data.truth).astype(float))
 
     def given(self, fold: Fold, shown: Shown) -> Given:
         train, test = fold.rows

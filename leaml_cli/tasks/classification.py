@@ -3,6 +3,7 @@
 import numpy as np
 
 from leaml_cli.arrays import Array
+from leaml_cli.datasets.dataset import Dataset
 from leaml_cli.errors import InputError
 from leaml_cli.evaluation.metrics import LABEL_METRICS
 from leaml_cli.models.roles import Normalise, Prediction
@@ -11,7 +12,13 @@ from leaml_cli.tasks.base import Fold, Scored, Shown, Task
 
 class Classification(Task):
     name, role, keys = "mll", "classifier", ("methods", "binarise", "split")
-    metrics, needs_truth = LABEL_METRICS, False
+    metrics = LABEL_METRICS
+
+    def check_data(self, has_truth: bool) -> None:
+        """Any labels will do."""
+
+    def answered(self, data: Dataset) -> Dataset:
+        return data
 
     def scored(self, fold: Fold, shown: Shown) -> Scored:
         return Scored(fold.rows.test, fold.L[fold.rows.test])

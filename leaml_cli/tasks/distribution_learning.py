@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from leaml_cli.datasets.dataset import Dataset
 from leaml_cli.models.model import Model
 from leaml_cli.models.tuning import Tuning
 from leaml_cli.tasks.base import Fold, Given, Scored, Shown, Task
@@ -18,6 +19,11 @@ class DistributionLearning(Task):
         assert fold.truth is not None
         D = fold.degrade.apply(fold.truth, fold.seed) if fold.degrade else fold.truth
         return replace(super().given(fold, shown), y=D[fold.rows.train])
+
+    def given_by_file(self, data: Dataset, model: Model) -> Given:
+        data = self.answered(data)
+        assert data.truth is not None
+        return Given(data.inputs, data.truth)
 
 
 class Teaching(Enhancement):

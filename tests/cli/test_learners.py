@@ -9,7 +9,7 @@ from scipy import stats
 
 from leaml_cli.evaluation.paired import paired_p_value
 from leaml_cli.tasks.degrading import Degrade
-from tests.project import LABELS, example
+from tests.project import LABELS, example, logical_example
 
 STUDY = """
     task: ldl
@@ -84,3 +84,25 @@ def test_distributions_and_votes_are_predicted_as_distributions(project, votes):
     P = pd.read_csv("p.csv")
     assert list(P) == LABELS
     assert abs(P - new[LABELS]).to_numpy().mean() < 0.08
+
+
+@pytest.mark.parametrize(("task", "method", "rows"), [("le", "Share", 57), ("mll", "Prior", 60)])
+def test_rows_with_no_vote_are_left_out_only_where_degrees_are_scored(project, task, method, rows):
+    table = example()
+    table[LABELS] = np.random.default_rng(0).multinomial(9, table[LABELS])
+    table.loc[:2, LABELS] = 0
+    table.to_csv("mine.csv", index=False)
+    project.config([method], task=task)
+    assert ("3 rows have no vote" in project.run()) == (rows < 60)
+    assert project.manifest()["datasets"][0]["rows"] == rows
+
+
+def test_a_rule_that_lacks_its_votes_says_so(project):
+    logical_example().to_csv("mine.csv", index=False)
+    project.config(["Prior"], task="mll", binarise={"rule": "top_k"})
+    assert "binarise needs distributions or votes" in project.run(code=2)
+    table = example()
+    table[LABELS] = np.random.default_rng(0).multinomial(3, table[LABELS])
+    table.to_csv("mine.csv", index=False)
+    project.config(["Share"], binarise={"rule": "majority", "raters": 3})
+    assert "No row has a vote" in project.run(code=2)
