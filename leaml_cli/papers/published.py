@@ -24,6 +24,7 @@ class Paper:
     citation: str
     task: str
     remark: str = ""
+    split: str | None = None  # its kind of split, where we can repeat that very one
     # Whether a set that was read from another file is still compared.
     allows_stand_ins: bool = False
     # Our columns that stand beside a printed column of another name.
@@ -56,6 +57,7 @@ PAPERS = {
             task="mll",
             remark="The paper's order of rows is unknown for emotions and image, so their splits "
             "are not ours.",
+            split="paper",
             allows_stand_ins=True,
             variants={"LKLR-balanced": "LKLR"},
         ),

@@ -13,6 +13,7 @@ from leaml_cli.store.cells import cell_path
 from leaml_cli.store.manifest import FORMAT, CellRecord, DatasetRecord, Manifest, MethodRecord
 from leaml_cli.store.results import Run
 from leaml_cli.store.store import write_tables
+from leaml_cli.tasks import find_task
 
 # Runs that differ in one of these scored other rows, or other labels.
 _SETTINGS = ("seed", "split", "degrade")
@@ -30,7 +31,7 @@ def merge(runs: Sequence[Run], folder: Path) -> Manifest:
     scores: dict[tuple[str, ...], tuple[Run, Score]] = {}
     for run in runs:
         manifest = run.manifest
-        agreed.on(run, "the task", (manifest.task, "methods" in manifest.config))
+        agreed.on(run, "the task", find_task(manifest.task, manifest.config))
         for key in _SETTINGS:
             agreed.on(run, f"the {key}", _setting(manifest, key))
         for data in manifest.datasets:

@@ -96,7 +96,7 @@ def _summary(comparison: Comparison, cells: list[Judgement]) -> Table:
         .legend(),
         *comparison.derived.notes,
     ]
-    if manifest.task == "mll" and manifest.config["split"]["kind"] != "paper":
+    if pairing.paper.split and manifest.config["split"]["kind"] != pairing.paper.split:
         notes.append("This run does not use the paper's split.")
     if pairing.paper.name == "leaml-2023":
         notes.append(_table_11(comparison))
