@@ -43,6 +43,8 @@ class Method(BaseEstimator):
 
     source: ClassVar[str] = ""
     origin: ClassVar[Origin] = "published"
+    # Where the defaults of `leaml enhance`, `fit` and `predict` differ from an experiment's.
+    file_defaults: ClassVar[Mapping[str, Any]] = {}
 
     def __init_subclass__(cls, **options: Any) -> None:
         """A subclass that sets a parameter as a class attribute changes its default."""

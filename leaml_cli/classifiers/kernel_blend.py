@@ -1,6 +1,6 @@
 """KernelBlend: a multi-label classifier that needs no tuning."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 from scipy.special import expit
@@ -32,6 +32,9 @@ class KernelBlend(ProbabilityClassifier, Blending):
     landmarks: the sampled rows through which they are approximated past that.
     random_state: seeds the forest and the boosting's folds.
     """
+
+    # People who label a file want labels on its rows, and not the fewest wrong cells.
+    file_defaults: ClassVar = {"decide": "f1"}
 
     decide: Literal["hamming", "f1"] = "hamming"
     threshold: Fraction | None = None

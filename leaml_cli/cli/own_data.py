@@ -189,9 +189,8 @@ def _method(
 ) -> Iterator[tuple[Model, Callable[..., Any]]]:
     """The model, and a way to call a function on it. A failure is told in one line."""
     from leaml_cli.experiment.jobs import MethodError
-    from leaml_cli.experiment.own_data import noting
+    from leaml_cli.experiment.own_data import configured, noting
     from leaml_cli.experiment.workers import ModelMaker
-    from leaml_cli.models.model import Model
 
     def call(function: Callable[..., Any], *arguments: Any) -> Any:
         try:
@@ -206,11 +205,7 @@ def _method(
 
     with closing(ModelMaker(Path(), seed)) as maker:
         model = replace(maker.find(method, role, own=":" in method), scale=scale)
-        # People who label a file want labels on its rows, and not the fewest wrong cells.
-        wants_f1 = (role, model.name) == ("classifier", "KernelBlend") and "threshold" not in params
-        model = maker.call(
-            Model.with_params, model, ({"decide": "f1"} if wants_f1 else {}) | params
-        )
+        model = maker.call(configured, model, params)
         yield model, call
 
 

@@ -25,6 +25,10 @@ class Enhanced(NamedTuple):
     contradictions: list[Any]
 
 
+def configured(model: Model, params: dict[str, Any]) -> Model:
+    return model.with_params(params if model.code else model.cls.file_defaults | params)
+
+
 def noting(model: Model, function: Callable[..., Any], *arguments: Any) -> tuple[Any, list[str]]:
     """The result of one of the functions below, with its notes, which would stay in a worker."""
     with collect_notes(private=True) as notes:

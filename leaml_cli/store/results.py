@@ -17,6 +17,7 @@ from leaml_cli.store.cells import Predictions, cell_path, read_cell
 from leaml_cli.store.manifest import FORMAT, Manifest
 
 DEFAULT_RESULTS = Path("results")
+_PAPERS_RUNS = ("le", "mll")
 
 
 class DamagedError(InputError):
@@ -94,7 +95,7 @@ def find_runs(results: Path | None = None, experiment: str | None = None) -> lis
         return [Run.open(folders[resolve(experiment, folders, "experiment")])]
     runs = [Run.open(folder) for folder in folders.values()]
     if all(run.shipped for run in runs):
-        return sorted(runs, key=lambda run: run.manifest.name not in ("le", "mll"))
+        return sorted(runs, key=lambda run: run.manifest.name not in _PAPERS_RUNS)
     return sorted(runs, key=lambda run: run.manifest.finished, reverse=True)
 
 
