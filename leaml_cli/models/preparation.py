@@ -16,7 +16,7 @@ from sklearn.preprocessing import (
 
 from leaml_cli.arrays import Inputs, Matrix, WithText
 from leaml_cli.notes import note
-from leaml_cli.numerics.matrices import dense, entries
+from leaml_cli.numerics.matrices import compact, dense, entries, stored_like
 
 Scale = Literal["none", "zscore", "minmax", "maxabs", "unit"]
 
@@ -36,7 +36,7 @@ def preparation(X: Inputs, scale: Scale = "none") -> list[tuple[str, Any]]:
             steps = [("pick", FunctionTransformer(_numbers)), *preparation(X.numbers, scale)]
             parts.insert(0, ("numbers", Pipeline(steps)))
         return [("join", FeatureUnion(parts)), ("compact", FunctionTransformer(_as_array))]
-    steps = [("fill", FillGaps())]
+    steps = [("store", Compact()), ("fill", FillGaps())]
     if scale in _SHIFTING:
         steps.append(("dense", FunctionTransformer(dense)))
     return steps if scale == "none" else [*steps, ("scale", _SCALERS[scale]())]
@@ -48,6 +48,17 @@ def _numbers(X: WithText) -> Matrix:
 
 def _as_array(X: Any) -> Matrix:
     return sparse.csr_array(X)
+
+
+class Compact(TransformerMixin, BaseEstimator):
+    """Sparse if the training rows are mostly zeros, and dense otherwise, whatever the file."""
+
+    def fit(self, X: Matrix, y: object = None) -> Self:
+        self.like_ = compact(X)[:0].copy()
+        return self
+
+    def transform(self, X: Matrix) -> Matrix:
+        return stored_like(X, self.like_)
 
 
 class FillGaps(TransformerMixin, BaseEstimator):

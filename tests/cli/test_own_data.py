@@ -2,12 +2,14 @@
 
 import errno
 import os
+import pickle
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
+from scipy import sparse
 from scipy.io import savemat
 
 from leaml_cli.classifiers import KernelBlend, MLkNN
@@ -150,3 +152,45 @@ def test_methods_lists_origins_and_describes_one(project):
     lines = {tuple(line.split()[:2]) for line in project.leaml("methods").stdout.splitlines()}
     assert {("LKLR", "reconstruction"), ("BayesLE", "ours"), ("LP", "published")} <= lines
     assert "nearly the uniform distribution" in project.leaml("methods", "leaml").stdout
+
+
+def test_a_class_gets_the_same_features_from_every_command(project):
+    """Mostly zeros, with a gap, so that there is something to prepare."""
+    words = pd.DataFrame(np.eye(30)[np.arange(60) % 30] * X[:, :1]).add_prefix("w")
+    words.iloc[0, 1] = np.nan
+    words.join(example()[LABELS]).to_csv("mine.csv", index=False)
+    source = """
+        import pickle
+        from sklearn.dummy import DummyRegressor
+
+        class Spy(DummyRegressor):
+            def fit(self, X, y):
+                with open("seen", "wb") as file:
+                    pickle.dump(X, file)
+                return super().fit(X, y)
+
+            def predict(self, X):
+                P = super().predict(X)
+                return P / P.sum(axis=1, keepdims=True)
+    """
+    project.write("my.py", source)
+    project.config([{"name": "Spy", "class": "my:Spy", "scale": "maxabs"}])
+    project.run()
+    expected = pickle.loads(Path("seen").read_bytes())
+    assert sparse.issparse(expected)
+    for command in (["enhance"], ["fit"], ["predict", "mine.csv"]):
+        Path("seen").unlink()
+        project.leaml(*command, "mine.csv", *OPTIONS, "--method", "my:Spy", "--scale", "maxabs")
+        seen = pickle.loads(Path("seen").read_bytes())
+        assert type(seen) is type(expected)
+        assert (seen != expected).nnz == 0
+
+
+def test_new_rows_may_come_in_a_sparse_file(project):
+    savemat("d.mat", {"features": X, "labels": L})
+    results = []
+    for form in (np.array, sparse.csc_array):
+        savemat("new.mat", {"features": form(X[:5] * [1, 0, 0, 0])})
+        project.leaml("predict", "d.mat", "new.mat", "-o", "out.csv", "--method", "sklearn.svm:SVC")
+        results.append(written())
+    assert_frame_equal(*results)
