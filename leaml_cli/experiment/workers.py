@@ -1,7 +1,7 @@
 """Where work is done: in this process, in local workers, or on a Dask cluster."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
@@ -19,12 +19,25 @@ from leaml_cli.models.source import folder_digest
 _R = TypeVar("_R")
 
 
+class Crew(dict[Hashable, Worker]):
+    """Workers by name. Each is started when it is first needed, and again if it has died."""
+
+    def ready(self, name: Hashable, for_user_code: bool = False) -> Worker:
+        if name not in self or not self[name].alive:
+            self[name] = Worker()
+        self[name].must_flush |= for_user_code
+        return self[name]
+
+    def close(self) -> None:
+        for worker in self.values():
+            worker.close()
+
+
 class ModelMaker:
     """Finds methods by name. A user's class is imported only in a worker, never here."""
 
     def __init__(self, folder: Path, seed: int) -> None:
-        self.folder, self.seed = folder, seed
-        self._workers: dict[str, Worker] = {}
+        self.folder, self.seed, self._crew = folder, seed, Crew()
         self._found: dict[tuple[str, str], Model] = {}
 
     def find(self, name: str, role: str, own: bool) -> Model:
@@ -32,9 +45,8 @@ class ModelMaker:
             return replace(shipped_model(name, role), seed=self.seed)
         if (name, role) not in self._found:
             # A new process, so that it sees all that this module imports, and nothing else.
-            if name in self._workers:
-                self._workers[name].close()
-            self._workers[name] = Worker()
+            if name in self._crew:
+                self._crew.pop(name).close()
             self._found[name, role] = self._call(name, user_model, name, role, self.folder)
         return replace(self._found[name, role], seed=self.seed)
 
@@ -42,18 +54,16 @@ class ModelMaker:
         """`function(model, ...)`, wherever the model's class may be loaded."""
         if model.code is None:
             return function(model, *arguments)
-        self._workers[model.name].must_flush = True
         return self._call(model.name, function, model, *arguments)
 
     def _call(self, name: str, function: Callable[..., _R], *arguments: Any) -> _R:
         try:
-            return self._workers[name].call(function, *arguments)
+            return self._crew.ready(name, for_user_code=True).call(function, *arguments)
         except WorkerDiedError as error:
             raise InputError(f"{name} failed. {error}") from None
 
     def close(self) -> None:
-        for worker in self._workers.values():
-            worker.close()
+        self._crew.close()
 
 
 class Local:
@@ -61,14 +71,13 @@ class Local:
 
     def __init__(self, slots: int, started: Worker | None) -> None:
         self.slots, self._threads = slots, ThreadPoolExecutor(slots)
-        # The last slot gets the first job.
-        self._workers: dict[Any, Worker] = {slot: Worker() for slot in range(slots - 1)}
-        if slots > 1:
-            self._workers[slots - 1] = started or Worker()
+        self._crew = Crew({slots - 1: started} if started else {})  # it gets the first job
+        for slot in range(slots if slots > 1 else 0):
+            self._crew.ready(slot)
 
     def submit(self, slot: int, job: Job) -> Future[Output | str]:
         if self.slots > 1 or job.has_user_code:
-            worker = _ready(self._workers, slot, job)
+            worker = self._crew.ready(slot, job.has_user_code)
             return self._threads.submit(worker.call, _perform_if_same, job, folder_digest())
         future: Future[Output | str] = Future()
         future.set_result(perform(job))
@@ -78,16 +87,8 @@ class Local:
         return future.result()
 
     def close(self) -> None:
-        for worker in self._workers.values():
-            worker.close()
+        self._crew.close()
         self._threads.shutdown()
-
-
-def _ready(workers: dict[Any, Worker], name: Any, job: Job) -> Worker:
-    if name not in workers or not workers[name].alive:
-        workers[name] = Worker()
-    workers[name].must_flush |= job.has_user_code
-    return workers[name]
 
 
 def _perform_if_same(job: Job, source: str) -> Output | str:
@@ -138,16 +139,14 @@ class Cluster:
         self._client.close()
 
 
-_dask_workers: dict[tuple[str, int], Worker] = {}
+_crews: dict[str, Crew] = {}  # in a Dask worker, by run
 
 
 def _on_dask(run: str, job: Job, source: str) -> Output | str:
     """Each Dask thread keeps a worker of ours, so that a crash costs Dask nothing."""
-    return _ready(_dask_workers, (run, threading.get_ident()), job).call(
-        _perform_if_same, job, source
-    )
+    worker = _crews.setdefault(run, Crew()).ready(threading.get_ident(), job.has_user_code)
+    return worker.call(_perform_if_same, job, source)
 
 
 def _leave_dask(run: str) -> None:
-    for name in [name for name in _dask_workers if name[0] == run]:
-        _dask_workers.pop(name).close()
+    _crews.pop(run, Crew()).close()
