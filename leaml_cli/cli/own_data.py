@@ -173,7 +173,8 @@ def _role(method: str, data: Dataset) -> str:
     from leaml_cli.learners import LEARNERS
     from leaml_cli.names import find
 
-    return "learner" if data.logical is None and find(method, LEARNERS) else "classifier"
+    may_learn = ":" in method or find(method, LEARNERS)
+    return "learner" if may_learn and data.logical is None else "classifier"
 
 
 def _summarised(path: Path, data: Dataset) -> Dataset:

@@ -26,7 +26,8 @@ class Enhanced(NamedTuple):
 
 
 def configured(model: Model, params: dict[str, Any]) -> Model:
-    return model.with_params(params if model.code else model.cls.file_defaults | params)
+    defaults = {} if model.code else model.cls.file_defaults
+    return task_of(model.role).for_file(model).with_params(defaults | params)
 
 
 def noting(model: Model, function: Callable[..., Any], *arguments: Any) -> tuple[Any, list[str]]:

@@ -85,6 +85,10 @@ class Task:
             return self.answered(data.take(np.flatnonzero(voted)))
         return replace(data, truth=data.truth / data.truth.sum(axis=1, keepdims=True))
 
+    def for_file(self, model: Model) -> Model:
+        """The model as `enhance`, `fit` and `predict` use it."""
+        return model
+
     def given_by_file(self, data: Dataset, model: Model) -> Given:
         """What a method learns from in `enhance`, `fit` and `predict`, where nothing is scored."""
         if data.logical is not None:

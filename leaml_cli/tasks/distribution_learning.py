@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from sklearn.base import RegressorMixin
+
 from leaml_cli.datasets.dataset import Dataset
 from leaml_cli.models.model import Model
 from leaml_cli.models.tuning import Tuning
@@ -19,6 +21,12 @@ class DistributionLearning(Task):
         assert fold.truth is not None
         D = fold.degrade.apply(fold.truth, fold.seed) if fold.degrade else fold.truth
         return replace(super().given(fold, shown), y=D[fold.rows.train])
+
+    def for_file(self, model: Model) -> Model:
+        """No option says what a user's class is for, so its methods and its kind tell."""
+        if any(hasattr(model.cls, name) for name in ("decision_function", "predict_proba")):
+            return replace(model, role="classifier")
+        return replace(model, normalise="sum") if issubclass(model.cls, RegressorMixin) else model
 
     def given_by_file(self, data: Dataset, model: Model) -> Given:
         data = self.answered(data)

@@ -106,3 +106,20 @@ def test_a_rule_that_lacks_its_votes_says_so(project):
     table.to_csv("mine.csv", index=False)
     project.config(["Share"], binarise={"rule": "majority", "raters": 3})
     assert "No row has a vote" in project.run(code=2)
+
+
+@pytest.mark.parametrize(
+    ("method", "decides"),
+    [("my:Own", False), ("sklearn.linear_model:Ridge", False), ("sklearn.svm:SVC", True)],
+)
+def test_a_users_class_learns_a_files_distributions_unless_it_classifies(project, method, decides):
+    fit, predict = "def fit(s, X, D): s.p = D.mean(0)", "def predict(s, X): return [s.p] * len(X)"
+    project.write("my.py", f"class Own:\n    {fit}\n    {predict}")
+    options = "--labels", ",".join(LABELS), "--method", method
+    project.leaml("fit", "mine.csv", *options, "-o", "m.model")
+    project.leaml("predict", "m.model", "mine.csv", "-o", "p.csv")
+    P = pd.read_csv("p.csv")
+    assert ("joy_predicted" in P) == decides
+    if not decides:
+        assert P.sum(axis=1).to_numpy() == pytest.approx(1)
+        assert P.mean().to_numpy() == pytest.approx(example()[LABELS].mean(), abs=0.005)
