@@ -1,3 +1,3 @@
 """An experiment runner for label enhancement and multi-label learning."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"

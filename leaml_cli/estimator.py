@@ -43,6 +43,7 @@ class Method(BaseEstimator):
 
     source: ClassVar[str] = ""
     origin: ClassVar[Origin] = "published"
+    takes_any_units: ClassVar[bool] = False  # if so, `scale: auto` leaves its features alone
     # Where the defaults of `leaml enhance`, `fit` and `predict` differ from an experiment's.
     file_defaults: ClassVar[Mapping[str, Any]] = {}
 

@@ -13,6 +13,7 @@ class Prior(ProbabilityClassifier):
     """Each label's frequency in the training rows, whatever the features."""
 
     origin = "baseline"
+    takes_any_units = True
 
     def _fit(self, X: Matrix, L: Array) -> None:
         self.frequencies_, self.threshold_ = L.mean(axis=0), 0.5
@@ -31,6 +32,7 @@ class RandomForest(ProbabilityClassifier):
 
     source = "Breiman, Machine Learning 2001"
     origin = "baseline"
+    takes_any_units = True
 
     trees: Count = 100
     random_state: Seed = 0

@@ -58,9 +58,9 @@ def file_options(
         ),
         click.option(
             "--scale",
-            type=click.Choice(["none", "zscore", "minmax", "maxabs", "unit"]),
-            default="none",
-            help="Scale the features first.",
+            type=click.Choice(["auto", "none", "zscore", "minmax", "maxabs", "unit"]),
+            default="auto",
+            help="Scale the features first.  [default: auto, where the method needs it]",
         ),
         click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True),
         click.option("--features", **listing, help="The feature columns.  [default: the others]"),

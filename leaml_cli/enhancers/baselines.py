@@ -13,6 +13,7 @@ class Uniform(Enhancer):
     """The same degree for every label."""
 
     origin = "baseline"
+    takes_any_units = True
 
     def _enhance(self, X: Matrix, L: Array) -> Array:
         return np.full(L.shape, 1 / L.shape[1])
@@ -26,6 +27,7 @@ class Softmax(Enhancer):
     """
 
     origin = "baseline"
+    takes_any_units = True
 
     sharpness: NonNegative = 1.0
 
@@ -38,6 +40,7 @@ class Share(Enhancer):
     """Each row's labels, or counts of votes, over their sum. A row with none gets 1/c."""
 
     origin = "baseline"
+    takes_any_units = True
     takes_votes = True
 
     def _enhance(self, X: Matrix, L: Array) -> Array:

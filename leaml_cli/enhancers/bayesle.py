@@ -60,6 +60,7 @@ class BayesLE(Enhancer):
 
     source = "This project"
     origin = "ours"
+    takes_any_units = True
     takes_votes = True
 
     rule: Literal["auto", "rater", "agreed", "mass", "top_k", "unknown"] = "auto"

@@ -80,7 +80,7 @@ class MethodEntry(_Section):
     label: Name | None = None
     class_: Annotated[str | None, Field(alias="class")] = None
     params: dict[str, Any] = {}
-    scale: Scale = "none"
+    scale: Scale = "auto"
     normalise: Literal["softmax", "sum"] | None = None
     files: Name | None = None
     threshold: float | None = None

@@ -15,6 +15,7 @@ from leaml_cli.datasets.spec import PATHS, DataSpec
 from leaml_cli.datasets.summary import omissions, summarise
 from leaml_cli.errors import InputError, about
 from leaml_cli.experiment.config import Config, ConfigFile
+from leaml_cli.models.model import Model
 from leaml_cli.models.source import folder_digest
 from leaml_cli.names import find, resolve
 from leaml_cli.notes import collect_notes
@@ -38,6 +39,10 @@ class ListedDataset:
     @property
     def on_disk(self) -> bool:
         return bool(self.spec.path) or is_present(self.spec.name)
+
+    def suited(self, model: Model) -> Model:
+        """The literature takes a known set's features as they are, so its scores need that too."""
+        return replace(model, scale="none") if self.entry and model.scale == "auto" else model
 
     def named(self, record: DatasetRecord) -> DatasetRecord:
         """A stored record under today's names, which are no part of any key."""

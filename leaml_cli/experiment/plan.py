@@ -1,7 +1,7 @@
 """A config's cells. A cell is one column of the tables on one split of one data set."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from leaml_cli.experiment.jobs import perform
 from leaml_cli.experiment.prediction_files import PredictionFiles
 from leaml_cli.models.model import Model
 from leaml_cli.models.source import source_digest
-from leaml_cli.models.tuning import spell
+from leaml_cli.models.tuning import Tuning, spell
 from leaml_cli.names import resolve, resolve_all
 from leaml_cli.numerics.digests import digest
 
@@ -28,7 +28,14 @@ class Cell:
 
     @property
     def model(self) -> Model | PredictionFiles:
-        return self.column.model_for(self.dataset.listed_as)
+        model = self.column.model_for(self.dataset.listed_as)
+        return self.dataset.suited(model) if isinstance(model, Model) else model
+
+    @property
+    def tuning(self) -> Tuning | None:
+        if (tuning := self.column.tuning) and tuning.learner:
+            return replace(tuning, learner=self.dataset.suited(tuning.learner))
+        return tuning
 
     @property
     def teacher(self) -> "Cell | None":
@@ -42,7 +49,7 @@ class Cell:
 
     def key(self, views: Mapping[str, str]) -> str:
         """The name under which it is stored. `views` has the digest of each view's arrays."""
-        model, tuning, teacher = self.model, self.column.tuning, self.teacher
+        model, tuning, teacher = self.model, self.tuning, self.teacher
         made = (
             model.identity()
             if isinstance(model, Model)

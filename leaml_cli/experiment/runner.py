@@ -177,7 +177,7 @@ class Runner:
         given = column.task.given(fold, column.shown)
         if cell.teacher:
             given = replace(given, y=self.ledger.lesson(cell.teacher))
-        return Job(column.task, model, column.tuning, given, threads)
+        return Job(column.task, model, cell.tuning, given, threads)
 
     def _retry(self, cell: Cell, retried: set[Cell]) -> None:
         if cell in retried:

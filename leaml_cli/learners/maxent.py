@@ -20,6 +20,7 @@ class MaxEnt(Learner):
     """
 
     source = "Geng, TKDE 2016 (SA-BFGS), with a ridge"
+    takes_any_units = True
 
     ridge: Positive = 1.0
 

@@ -12,6 +12,7 @@ class Mean(Learner):
     """The mean training distribution, for every row. Any learner should beat it."""
 
     origin = "baseline"
+    takes_any_units = True
 
     def _fit(self, X: Matrix, D: Array) -> None:
         self.mean_ = D.mean(axis=0)

@@ -35,6 +35,7 @@ class StructRF(Learner):
     """
 
     source = "Chen et al., Neurocomputing 2018, as PyLDL reads it"
+    takes_any_units = True
     origin = "reconstruction"
 
     trees: Count = 50

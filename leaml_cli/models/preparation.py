@@ -15,13 +15,14 @@ from sklearn.preprocessing import (
 )
 
 from leaml_cli.arrays import Inputs, Matrix, WithText
+from leaml_cli.models.units import CommonUnit
 from leaml_cli.notes import note
 from leaml_cli.numerics.matrices import compact, dense, entries, stored_like
 
-Scale = Literal["none", "zscore", "minmax", "maxabs", "unit"]
+Scale = Literal["auto", "none", "zscore", "minmax", "maxabs", "unit"]
 
 _SHIFTING = {"zscore": StandardScaler, "minmax": MinMaxScaler}  # zeros do not stay zeros
-_SCALERS = _SHIFTING | {"maxabs": MaxAbsScaler, "unit": Normalizer}
+_SCALERS = _SHIFTING | {"auto": CommonUnit, "maxabs": MaxAbsScaler, "unit": Normalizer}
 
 
 def preparation(X: Inputs, scale: Scale = "none") -> list[tuple[str, Any]]:

@@ -29,11 +29,11 @@ from leaml_cli.notes import note
 from leaml_cli.numerics.digests import digest
 from leaml_cli.output import replacing
 
-MODEL_FORMAT = 1
+MODEL_FORMAT = 2  # it adds the scale "auto" to format 1
 # The only code that a file may name, beside what skops itself trusts and the user's own modules.
 _TRUSTED = (
     *(f"leaml_cli.{name}." for name in ("classifiers", "learners", "enhancers", "numerics")),
-    *("leaml_cli.models.roles.", "leaml_cli.models.preparation.", "leaml_cli.models.text."),
+    *(f"leaml_cli.models.{name}." for name in ("roles", "preparation", "text", "units")),
     *("sklearn.tree._tree.Tree", "scipy.sparse._", "functools.partial", "numpy.dtype"),
 )
 _FACTS = ("label_names", "features", "named", "n_train", "columns", "label_columns", "decimal")

@@ -14,8 +14,9 @@ from pandas.testing import assert_frame_equal
 from sklearn.preprocessing import FunctionTransformer
 
 from leaml_cli.classifiers import CLASSIFIERS, KernelBlend
+from leaml_cli.learners import LEARNERS
 from leaml_cli.models import saving
-from tests.project import logical_example
+from tests.project import example, logical_example
 
 LABELS = ("--labels", "joy,fear,anger")
 STORED = Path(__file__).with_name("stored_models")
@@ -50,6 +51,18 @@ def test_a_saved_model_predicts_as_one_step_does_without_its_file(project, metho
     found, more = predicted(project, "m.model")
     assert_frame_equal(found, expected)
     assert "again" not in said + more or ":" in method
+
+
+@pytest.mark.parametrize("method", LEARNERS)
+def test_so_does_a_saved_learner_of_columns_in_other_units(project, method):
+    for name, table in (("train.csv", example()), ("new.csv", example(6, seed=1))):
+        table.assign(x1=1000 * table.x1).to_csv(name, index=False)
+    expected, _ = predicted(project, "train.csv", *LABELS, "--method", method)
+    said = project.leaml("fit", "train.csv", *LABELS, "--method", method, "-o", "m.model").stderr
+    Path("train.csv").unlink()
+    found, more = predicted(project, "m.model")
+    assert_frame_equal(found, expected)
+    assert "again" not in said + more
 
 
 def test_it_is_fitted_again_with_a_note_only_when_the_method_has_changed(project, monkeypatch):
@@ -114,3 +127,8 @@ def test_a_model_of_each_released_format_still_predicts(project, model):
     logical_example(30, seed=1).to_csv("new.csv", index=False)
     project.leaml("predict", model, "new.csv", "-o", "out.csv")
     assert_frame_equal(pd.read_csv("out.csv"), pd.read_csv(model.with_suffix(".csv")))
+
+
+def test_every_format_has_a_stored_model():
+    formats = {saving.load(path).description.format for path in STORED.glob("*.model")}
+    assert formats == set(range(1, saving.MODEL_FORMAT + 1))

@@ -21,6 +21,7 @@ _SPARSE: _Kernels = (("tfidf", Gaussian(1)), ("levels", Gaussian(0.5)))
 class Blending(Method):
     source = "This project"
     origin = "ours"
+    takes_any_units = True
 
     trees: Count = 100
     exact_rows: Count = 4000
