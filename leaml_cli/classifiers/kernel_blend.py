@@ -60,7 +60,7 @@ class KernelBlend(ProbabilityClassifier, Blending):
         else:
             self.threshold_ = thresholds = f1_thresholds(P := self.stack_.held_out, L)
             self.needs_a_label_ = needs_a_label(P, L, thresholds)
-        del self.stack_.held_out  # as large as L, and of no use in a saved model
+        self._forget_held_out(*self.selectors_, self.stack_)
 
     def _thresholds(self, scores: Array) -> float | Array:
         if not self.needs_a_label_:

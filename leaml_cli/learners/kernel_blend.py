@@ -49,6 +49,7 @@ class KernelBlend(Learner, Blending):
         shapes = [*product(_POWERS, _CUTS, [np.median(absent)])] if absent.size else []
         shapes += product(_POWERS, [0.0], [0.0])
         self.shape_ = min(shapes, key=lambda shape: overall_error(D[rows], shaped(blend, *shape)))
+        self._forget_held_out(self.forest_)
 
     def _predict(self, X: Matrix) -> Array:
         parts = []

@@ -51,6 +51,12 @@ class Blending(Method):
             return {"levels": levels, "tfidf": self.views_.weighted(levels)}
         return {"levels": levels, "zscores": self.views_.zscores(X)}
 
+    def _forget_held_out(self, *others: object) -> None:
+        """Each member's are as large as the labels, and of no use in a saved model."""
+        for member in (*(ridge for _, ridge in self.ridges_), *others):
+            for name in vars(member).keys() & {"held_out", "batch_held_out"}:
+                delattr(member, name)
+
     @property
     def _centres(self) -> int:
         return self.ridges_[0][1].centres.shape[0]
