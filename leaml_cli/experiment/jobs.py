@@ -1,6 +1,7 @@
 """The work of one cell, wherever it runs."""
 
 import random
+import re
 import sys
 import time
 import traceback
@@ -39,10 +40,10 @@ class Job:
     threads: int
 
     @property
-    def has_user_code(self) -> bool:
-        return bool(
-            self.model.code or (self.tuning and self.tuning.learner and self.tuning.learner.code)
-        )
+    def user_modules(self) -> tuple[str, ...]:
+        """The top-level modules of others that it imports."""
+        models = self.model, self.tuning and self.tuning.learner
+        return tuple(re.split("[.:]", model.name)[0] for model in models if model and model.code)
 
 
 @dataclass(frozen=True)

@@ -31,9 +31,9 @@ class WorkerDiedError(Exception):
 
 
 class Worker:
-    def __init__(self) -> None:
+    def __init__(self, must_flush: bool = False) -> None:
         self._scratch, self._busy = TemporaryDirectory(prefix="leaml-"), False
-        self.must_flush = False  # whether it may hold files that a user's code has not closed
+        self._must_flush = must_flush  # whether a user's code may have left files open
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__],
             stdin=subprocess.PIPE,
@@ -68,7 +68,7 @@ class Worker:
         return result
 
     def close(self) -> None:
-        if self.must_flush and not self._busy:
+        if self._must_flush and not self._busy:
             with suppress(subprocess.TimeoutExpired, OSError, ValueError):
                 self._process.communicate(timeout=_SECONDS_TO_END)
         self._process.kill()

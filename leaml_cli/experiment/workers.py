@@ -1,7 +1,7 @@
 """Where work is done: in this process, in local workers, or on a Dask cluster."""
 
 import threading
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
@@ -19,13 +19,15 @@ from leaml_cli.models.source import folder_digest
 _R = TypeVar("_R")
 
 
-class Crew(dict[Hashable, Worker]):
-    """Workers by name. Each is started when it is first needed, and again if it has died."""
+class Crew(dict[tuple[object, ...], Worker]):
+    """Workers, each started when it is first needed, and again if it has died.
 
-    def ready(self, name: Hashable, for_user_code: bool = False) -> Worker:
-        if name not in self or not self[name].alive:
-            self[name] = Worker()
-        self[name].must_flush |= for_user_code
+    A user's module gets workers of its own, since importing it can change any library's settings.
+    """
+
+    def ready(self, slot: int, *user_modules: str) -> Worker:
+        if (name := (slot, *user_modules)) not in self or not self[name].alive:
+            self[name] = Worker(must_flush=bool(user_modules))
         return self[name]
 
     def close(self) -> None:
@@ -45,8 +47,8 @@ class ModelMaker:
             return replace(shipped_model(name, role), seed=self.seed)
         if (name, role) not in self._found:
             # A new process, so that it sees all that this module imports, and nothing else.
-            if name in self._crew:
-                self._crew.pop(name).close()
+            if earlier := self._crew.get((0, name)):
+                earlier.close()
             self._found[name, role] = self._call(name, user_model, name, role, self.folder)
         return replace(self._found[name, role], seed=self.seed)
 
@@ -58,7 +60,7 @@ class ModelMaker:
 
     def _call(self, name: str, function: Callable[..., _R], *arguments: Any) -> _R:
         try:
-            return self._crew.ready(name, for_user_code=True).call(function, *arguments)
+            return self._crew.ready(0, name).call(function, *arguments)
         except WorkerDiedError as error:
             raise InputError(f"{name} failed. {error}") from None
 
@@ -71,13 +73,13 @@ class Local:
 
     def __init__(self, slots: int, started: Worker | None) -> None:
         self.slots, self._threads = slots, ThreadPoolExecutor(slots)
-        self._crew = Crew({slots - 1: started} if started else {})  # it gets the first job
+        self._crew = Crew({(slots - 1,): started} if started else {})  # it gets the first job
         for slot in range(slots if slots > 1 else 0):
             self._crew.ready(slot)
 
     def submit(self, slot: int, job: Job) -> Future[Output | str]:
-        if self.slots > 1 or job.has_user_code:
-            worker = self._crew.ready(slot, job.has_user_code)
+        if self.slots > 1 or job.user_modules:
+            worker = self._crew.ready(slot, *job.user_modules)
             return self._threads.submit(worker.call, _perform_if_same, job, folder_digest())
         future: Future[Output | str] = Future()
         future.set_result(perform(job))
@@ -144,7 +146,7 @@ _crews: dict[str, Crew] = {}  # in a Dask worker, by run
 
 def _on_dask(run: str, job: Job, source: str) -> Output | str:
     """Each Dask thread keeps a worker of ours, so that a crash costs Dask nothing."""
-    worker = _crews.setdefault(run, Crew()).ready(threading.get_ident(), job.has_user_code)
+    worker = _crews.setdefault(run, Crew()).ready(threading.get_ident(), *job.user_modules)
     return worker.call(_perform_if_same, job, source)
 
 
