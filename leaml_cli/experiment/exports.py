@@ -5,8 +5,6 @@ import re
 from pathlib import Path
 from urllib.parse import quote
 
-from sklearn.pipeline import Pipeline
-
 from leaml_cli.errors import InputError
 from leaml_cli.experiment.config import ConfigFile
 from leaml_cli.experiment.datasets import list_datasets
@@ -31,7 +29,7 @@ def export(file: ConfigFile, output: Path) -> int:
         data = listed.load()[0]
         for split, path in enumerate(paths[listed]):
             given = task.given(fold := listed.fold(data, split), Shown())
-            prepare = Pipeline(preparation(given.X)).fit(given.X).transform
+            prepare = preparation(given.X).fit(given.X).transform
             new = None if given.new is None else dense(prepare(given.new))
             with replacing(path) as stream:
                 savemat(

@@ -25,7 +25,8 @@ class MaxEnt(Learner):
     ridge: Positive = 1.0
 
     def _fit(self, X: Matrix, D: Array) -> None:
-        self.scaler_ = MaxAbsScaler() if sparse.issparse(X) else StandardScaler()
+        scaler = MaxAbsScaler() if sparse.issparse(X) else StandardScaler()
+        self.scaler_ = scaler.set_output(transform="default")
         self.model_ = fit_maxent(self.scaler_.fit_transform(X), D, ridge=self.ridge / len(D))
 
     def _predict(self, X: Matrix) -> Array:

@@ -46,7 +46,8 @@ class Model:
         """A new, unfitted pipeline for rows like X. Its predictions are a `Prediction`."""
         last = ROLES[self.role](self.cls(**self.params), self.normalise)
         as_given = self.scale == "auto" and getattr(self.cls, "takes_any_units", True)
-        return Pipeline([*preparation(X, "none" if as_given else self.scale), ("method", last)])
+        first = preparation(X, "none" if as_given else self.scale)
+        return Pipeline([("prepare", first), ("method", last)])
 
     def memory(self, rows: int, features: int, labels: int) -> int:
         """Roughly the bytes that fitting needs. Of others' code, only a dense X is foreseen."""

@@ -4,8 +4,9 @@ from typing import Any, Literal, Self
 
 import numpy as np
 from scipy import sparse
+from sklearn import config_context
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.pipeline import FeatureUnion, Pipeline
+from sklearn.pipeline import FeatureUnion, Pipeline, make_pipeline
 from sklearn.preprocessing import (
     FunctionTransformer,
     MaxAbsScaler,
@@ -25,22 +26,32 @@ _SHIFTING = {"zscore": StandardScaler, "minmax": MinMaxScaler}  # zeros do not s
 _SCALERS = _SHIFTING | {"auto": CommonUnit, "maxabs": MaxAbsScaler, "unit": Normalizer}
 
 
-def preparation(X: Inputs, scale: Scale = "none") -> list[tuple[str, Any]]:
-    """The steps for rows like X. Only the numbers are scaled, and not the text's features."""
+class Preparation(Pipeline):
+    """Its steps pass on arrays, even if a user's code has asked scikit-learn for data frames."""
+
+    @config_context(transform_output="default")
+    def fit_transform(self, X: Inputs, y: object = None) -> Matrix:
+        return super().fit_transform(X)
+
+    @config_context(transform_output="default")
+    def transform(self, X: Inputs) -> Matrix:
+        return super().transform(X)
+
+
+def preparation(X: Inputs, scale: Scale = "none") -> Preparation:
+    """For rows like X. Only the numbers are scaled, and not the text's features."""
     if isinstance(X, WithText):
         from leaml_cli.models.text import TextFeatures
 
-        parts: list[tuple[str, Any]] = [
-            (f"text{j}", TextFeatures(j)) for j in range(X.texts.shape[1])
-        ]
+        parts = [(f"text{j}", TextFeatures(j)) for j in range(X.texts.shape[1])]
         if X.numbers.shape[1]:
-            steps = [("pick", FunctionTransformer(_numbers)), *preparation(X.numbers, scale)]
-            parts.insert(0, ("numbers", Pipeline(steps)))
-        return [("join", FeatureUnion(parts)), ("compact", FunctionTransformer(_as_array))]
+            numbers = make_pipeline(FunctionTransformer(_numbers), preparation(X.numbers, scale))
+            parts.insert(0, ("numbers", numbers))
+        return Preparation([("join", FeatureUnion(parts)), ("csr", FunctionTransformer(_as_array))])
     steps = [("store", Compact()), ("fill", FillGaps())]
     if scale in _SHIFTING:
         steps.append(("dense", FunctionTransformer(dense)))
-    return steps if scale == "none" else [*steps, ("scale", _SCALERS[scale]())]
+    return Preparation(steps if scale == "none" else [*steps, ("scale", _SCALERS[scale]())])
 
 
 def _numbers(X: WithText) -> Matrix:

@@ -130,3 +130,26 @@ def test_a_users_class_cannot_end_a_command_in_silence(project, command):
     )
     options = ("--labels", ",".join(LABELS), "--method", "my:Own", "-o", "out.csv")
     assert "crashed" in project.leaml(command, "mine.csv", *options, code=2).stderr
+
+
+def test_what_a_module_changes_in_its_process_reaches_no_other_method(project):
+    spoil = "import leaml_cli.enhancers.baselines as b\nb.softmax = lambda L: L * 0 + 1 / 3"
+    write(project, top=spoil)
+    project.write("other.py", "from leaml_cli.enhancers import Softmax")
+    swept = {"name": "Softmax", "sweep": {"sharpness": [1, 2, 3]}}
+    others = [swept, swept | {"name": "Other", "class": "other:Softmax"}]
+    project.config(others)
+    project.run("--results", "alone")
+    project.config([OWN, *others])
+    for jobs in (1, 2):
+        project.leaml("run", "study.yaml", "--jobs", jobs, "--force")
+        assert_series_equal(project.scores().drop("Own", level="method"), project.scores("alone"))
+
+
+def test_a_modules_choice_of_pandas_output_holds_for_its_own_code_alone(project):
+    top = (
+        "import sklearn.preprocessing as p, sklearn\nsklearn.set_config(transform_output='pandas')"
+    )
+    write(project, "assert X.flags and p.StandardScaler().fit_transform(X).columns.size", top)
+    project.config([OWN | {"scale": "zscore"}])
+    assert "1 cells fitted" in project.run()

@@ -4,7 +4,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
-from sklearn.pipeline import Pipeline
 
 from leaml_cli.datasets.dataset import Dataset
 from leaml_cli.errors import InputError
@@ -50,12 +49,10 @@ def test_filling_and_scaling_use_the_training_rows_alone(form):
     train = form([[1, np.nan], [3, np.nan], [np.nan, np.nan]])
     test = form([[np.nan, np.nan], [102, 5]])
     with collect_notes() as notes:
-        filled = Pipeline(preparation(train)).fit(train).transform(test)
+        filled = preparation(train).fit(train).transform(test)
     assert_allclose(dense(filled), [[2, 0], [102, 5]])
     assert "column's mean" in notes[0]
-    assert_allclose(
-        Pipeline(preparation(train, "minmax")).fit(train).transform(test)[:, 0], [0.5, 50.5]
-    )
+    assert_allclose(preparation(train, "minmax").fit(train).transform(test)[:, 0], [0.5, 50.5])
 
 
 @pytest.mark.parametrize("seed", range(5))

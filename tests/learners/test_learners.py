@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy import sparse
+from sklearn import config_context
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsRegressor
 
@@ -62,3 +63,10 @@ def test_awkward_data_still_gives_distributions(learner, features, degrees):
     P = learner().fit(features, degrees).predict(features)
     assert (P >= 0).all()
     assert_allclose(P.sum(axis=1), 1)
+
+
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array])
+def test_maxent_is_the_same_under_scikit_learns_pandas_output(form):
+    expected = MaxEnt().fit(form(X), D).predict(form(NEW))
+    with config_context(transform_output="pandas"):
+        assert_allclose(MaxEnt().fit(form(X), D).predict(form(NEW)), expected)
