@@ -15,10 +15,12 @@ from leaml_cli.experiment.workers import ModelMaker
 from leaml_cli.models.model import Model
 from leaml_cli.models.tuning import Tuning, combinations, spell
 from leaml_cli.names import find, fold
+from leaml_cli.numerics.digests import digest
 from leaml_cli.store.manifest import MethodRecord
 from leaml_cli.tasks.base import Shown, Task
 
 MAX_SETTINGS = 10_000
+_TRUTH = MethodRecord(name="Truth", method="Truth", origin="baseline", truth="trained")
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,8 +65,9 @@ def _listed(file: ConfigFile, key: str, task: Task, maker: ModelMaker) -> list[C
             if entry.files:
                 files = PredictionFiles(file.folder, entry.files, entry.threshold, entry.normalise)
                 files.check(len(config.datasets) * max(1, len(config.binarise)), config.splits)
+                name, settings = entry.label or entry.name, entry.settings
                 record = MethodRecord(
-                    name=entry.label or entry.name, method=entry.files, origin="user"
+                    name=name, method=entry.files, settings=settings, origin="user"
                 )
                 columns.append(Column(record, config.kind, files))
             else:
@@ -103,6 +106,7 @@ def _fitted(entry: MethodEntry, task: Task, maker: ModelMaker, ambiguous: bool) 
             name=f"{label} ({spell(swept)})" if swept else label,
             method=model.name,
             params={name: value for name, value in model.params.items() if name not in grid},
+            settings=entry.settings | ({"code": digest(model.code.files)} if model.code else {}),
             origin="user" if model.code else model.cls.origin,
             truth="tuned" if tune and tune.use_truth else "unused",
             rated=entry.rated or 0,
@@ -124,11 +128,16 @@ def _paired(task: Task, teachers: list[Column], learners: list[Column]) -> Itera
         for teacher in fitted[0]:
             if teacher.tuning:
                 teacher = replace(teacher, tuning=replace(teacher.tuning, learner=learner.model))
-            old = teacher.record
-            names = {"name": old.name + suffix, "sweep_of": old.sweep_of and old.sweep_of + suffix}
-            yield replace(learner, record=old.model_copy(update=names), task=task, teacher=teacher)
-        truth = MethodRecord(
-            name=f"Truth{suffix}", method="Truth", origin="baseline", truth="trained"
-        )
-        yield replace(learner, record=truth)
+            record = _teaching(teacher.record, learner.record, suffix)
+            yield replace(learner, record=record, task=task, teacher=teacher)
+        yield replace(learner, record=_teaching(_TRUTH, learner.record, suffix))
     yield from (c for c in (*teachers, *learners) if isinstance(c.model, PredictionFiles))
+
+
+def _teaching(teacher: MethodRecord, learner: MethodRecord, suffix: str) -> MethodRecord:
+    taught = {"learner": learner.model_dump(include={"method", "params", "settings"})}
+    names = {
+        "name": teacher.name + suffix,
+        "sweep_of": teacher.sweep_of and teacher.sweep_of + suffix,
+    }
+    return teacher.model_copy(update=names | {"settings": (teacher.settings or {}) | taught})

@@ -103,6 +103,11 @@ class MethodEntry(_Section):
             raise InputError(f"{twice[0]} may be fixed, swept or tuned, but only one of these.")
         return self
 
+    @property
+    def settings(self) -> dict[str, Any]:
+        keys = {"scale", "normalise", "threshold", "tune"}
+        return self.model_dump(include=keys, exclude_defaults=True)
+
 
 Entries = Annotated[list[MethodEntry], BeforeValidator(_entries), Field(min_length=1)]
 

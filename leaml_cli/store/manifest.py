@@ -30,6 +30,8 @@ class MethodRecord(BaseModel):
     # A shipped method's name, "module:Name", or the pattern of its prediction files.
     method: str
     params: dict[str, Any] = {}
+    # All else that makes the column, such as its scale, tuning and learner. Earlier runs lack it.
+    settings: dict[str, Any] | None = None
     origin: Literal["published", "reconstruction", "baseline", "ours", "user"]
     # "tuned": parameters chosen by the truth, so marked. "trained": fitted to it, so not ranked.
     truth: Literal["unused", "tuned", "trained"] = "unused"

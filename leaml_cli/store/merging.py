@@ -41,9 +41,10 @@ def merge(runs: Sequence[Run], folder: Path) -> Manifest:
         for method in (
             m for m in manifest.methods if any(c.method == m.name for c in manifest.cells)
         ):
-            agreed.on(
-                run, f"the method {method.name}", method.model_dump(exclude={"sweep_of", "swept"})
-            )
+            facts = method.model_dump(exclude={"sweep_of", "swept", "settings"})
+            agreed.on(run, f"the method {method.name}", facts)
+            if method.settings is not None:
+                agreed.on(run, f"the settings or the code of {method.name}", method.settings)
             methods.setdefault(method.name, method)
         for cell in manifest.cells:
             cells.setdefault((cell.dataset, cell.method, cell.split), (run, cell))

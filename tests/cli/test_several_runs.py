@@ -1,5 +1,6 @@
 """Merging runs, reading several files of scores, and two configs of one name."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from leaml_cli.store.results import Run
 from tests.project import MINE, example
 
 OTHER = MINE | {"name": "other", "path": "other.csv"}
+OWN = {"name": "Own", "class": "my:Own", "tune": {"grid": {"alpha": [0.1, 0.9]}}}
 TUNED = {"name": "LP", "tune": {"grid": {"alpha": [0.1, 0.9]}, "use_truth": True}}
 
 
@@ -38,7 +40,7 @@ def test_merged_runs_equal_one_run_and_their_cells_are_reused(project):
         ({"seed": 1}, "differ in the seed"),
         ({"datasets": [OTHER | {"name": "mine"}]}, "differ in the data set mine"),
         ({"methods": [{"name": "LP", "params": {"alpha": 0.1}}]}, "differ in the method LP"),
-        ({"methods": [{"name": "LP", "scale": "zscore"}]}, "different results for LP on mine"),
+        ({"methods": [{"name": "LP", "per_dataset": {"mine": {"alpha": 0}}}]}, "results for LP on"),
     ],
 )
 def test_runs_that_disagree_are_not_merged(project, change, message):
@@ -48,6 +50,43 @@ def test_runs_that_disagree_are_not_merged(project, change, message):
     project.run("--results", "b")
     assert message in project.leaml("merge", "a/study", "b/study", "-o", "both", code=2).stderr
     assert not Path("both").exists()
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"methods": [OWN | {"scale": "zscore"}]},
+        {"methods": [OWN | {"normalise": "softmax"}]},
+        {"methods": [OWN | {"tune": {"grid": {"alpha": [0.1, 0.5]}}}]},
+        {"learners": ["Mean"]},
+        {"learners": [{"name": "KNN", "params": {"k": 3}}]},
+        "edited",
+    ],
+    ids=["scale", "normalise", "grid", "learner", "its params", "source"],
+)
+def test_a_column_must_be_made_in_one_way_on_every_data_set(project, change):
+    study = {"methods": [OWN], "learners": ["KNN"], "task": "ldl", "split": {"kind": "holdout"}}
+    project.write("my.py", source := "from leaml_cli.enhancers import LP\nclass Own(LP): pass")
+    project.config(**study)
+    project.run("--results", "a")
+    if change == "edited":
+        project.write("my.py", source.replace("pass", "width = 2"))
+    project.config(datasets=[OTHER], **study | ({} if change == "edited" else change))
+    project.run("--results", "b")
+    said = project.leaml("merge", "a/study", "b/study", "-o", "both", code=2).stderr
+    assert "differ in the settings or the code of Own" in said
+
+
+def test_a_run_that_recorded_no_settings_still_merges(project):
+    project.config()
+    project.run("--results", "a")
+    manifest = json.loads((path := Path("a/study/run.json")).read_bytes())
+    for method in manifest["methods"]:
+        del method["settings"]
+    path.write_text(json.dumps(manifest))
+    project.config(datasets=[OTHER])
+    project.run("--results", "b")
+    assert "4 cells" in project.leaml("merge", "a/study", "b/study", "-o", "both").stderr
 
 
 def test_several_files_of_scores_keep_their_marks(project):
