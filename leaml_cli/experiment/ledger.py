@@ -29,6 +29,8 @@ class Ledger:
         self.plan, self.store = plan, Store(folder, plan.file.config.metric_names)
         self.keys: dict[Cell, str] = {}
         self.dry = False  # if so, nothing is written
+        self._config = plan.file.seen_from(folder.parent.parent)
+        self._earlier_config = ""  # that of the folder's tables before this run, if it is known
         self._data: dict[ListedDataset, Dataset] = {}
         self._folds: dict[tuple[ListedDataset, int], Fold] = {}
         self._contents = {data: self.store.contents(data.key) for data in plan.datasets}
@@ -40,6 +42,7 @@ class Ledger:
         """The selected cells that need a fit. The other data sets' stored cells are found too."""
         wanted, earlier = {cell.dataset for cell in selected}, self.store.earlier()
         shown = {record.name for record in earlier.datasets} if earlier else set()
+        self._earlier_config = earlier.config_path if earlier else ""
         for data in self.plan.datasets:
             with suppress(*() if data in wanted else (InputError,)):
                 self._identify(
@@ -147,7 +150,7 @@ class Ledger:
             task=config.task,
             finished=datetime.now(UTC),
             config=config.as_run(),
-            config_path=self.plan.file.seen_from(self.store.folder.parent.parent),
+            config_path=self._config,
             rope=config.rope,
             splits=config.splits,
             metrics=list(config.metric_names),
@@ -168,6 +171,11 @@ class Ledger:
 
     def prune(self) -> str:
         """Delete the cells that the plan does not use, and say so."""
+        if self._earlier_config not in ("", self._config):
+            return (
+                f"Nothing was deleted, since the folder held {self._earlier_config}. Once it holds "
+                "this config's tables, --prune deletes the other's cells too."
+            )
         for data, cells in self._cells.items():
             self._identify(data, may_read=data.on_disk)
             if cells[0] not in self.keys:

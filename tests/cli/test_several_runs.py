@@ -107,3 +107,14 @@ def test_a_config_that_takes_anothers_folder_says_so(project):
     Path("b").mkdir()
     shutil.copy("study.yaml", "b")
     assert "the tables of another config, study.yaml" in project.leaml("run", "b/study.yaml").stderr
+
+
+def test_prune_spares_the_cells_of_the_config_that_had_the_folder(project):
+    project.config(["LP"], ["synthetic-flat"])
+    project.run()
+    Path("b").mkdir()
+    project.write("b/study.yaml", "{task: le, datasets: [synthetic-flat], methods: [Share]}")
+    for options in (["--dry-run"], []):
+        said = project.leaml("run", "b/study.yaml", "--prune", *options).stderr
+        assert "Nothing was deleted, since the folder held study.yaml" in said
+    assert "0 cells fitted, 1 reused" in project.run()
