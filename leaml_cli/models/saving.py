@@ -13,7 +13,8 @@ from typing import Any
 from zipfile import BadZipFile
 
 import numpy as np
-from pydantic import BaseModel
+import yaml
+from pydantic import BaseModel, field_serializer, field_validator
 from scipy import sparse
 from sklearn.pipeline import Pipeline
 
@@ -29,7 +30,7 @@ from leaml_cli.notes import note
 from leaml_cli.numerics.digests import digest
 from leaml_cli.output import replacing
 
-MODEL_FORMAT = 2  # it adds the scale "auto" to format 1
+MODEL_FORMAT = 2  # format 1 has no scale "auto", and its parameters are JSON
 # The only code that a file may name, beside what skops itself trusts and the user's own modules.
 _TRUSTED = (
     *(f"leaml_cli.{name}." for name in ("classifiers", "learners", "enhancers", "numerics")),
@@ -58,6 +59,16 @@ class Description(BaseModel):
     decimal: str | None
     texts: list[list[str]] | None
     n_train: int | None
+
+    @field_serializer("params", when_used="json")
+    def _as_yaml(self, params: dict[str, Any]) -> str:
+        """JSON has no infinity, and would make the keys of {0: 1, 1: 5} text."""
+        return yaml.safe_dump(params, sort_keys=False)
+
+    @field_validator("params", mode="before")
+    @classmethod
+    def _from_yaml(cls, params: Any) -> Any:
+        return yaml.safe_load(params) if isinstance(params, str) else params
 
 
 @dataclass(frozen=True)
@@ -116,7 +127,7 @@ def load(path: Path) -> SavedModel:
             return SavedModel(about, data, file["fitted"].tobytes())
     except InputError:
         raise
-    except (ValueError, KeyError, TypeError, EOFError, BadZipFile, NotImplementedError):
+    except (ValueError, KeyError, TypeError, EOFError, BadZipFile, RuntimeError, yaml.YAMLError):
         raise InputError(
             f"{path} is not a model that `leaml fit` saved, or it is damaged or cut short."
         ) from None

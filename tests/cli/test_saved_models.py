@@ -78,6 +78,15 @@ def test_it_is_fitted_again_with_a_note_only_when_the_method_has_changed(project
     assert "have changed" not in predicted(project, "m.model")[1]
 
 
+@pytest.mark.parametrize("param", ["C=.inf", "class_weight={0: 1, 1: 5}"])
+def test_parameters_that_json_would_change_are_kept(project, param):
+    options = (*LABELS, "--method", "sklearn.linear_model:LogisticRegression", "--param", param)
+    expected, _ = predicted(project, "train.csv", *options)
+    project.leaml("fit", "train.csv", *options, "-o", "m.model")
+    project.leaml("fit", "m.model", "-o", "m.model")
+    assert_frame_equal(predicted(project, "m.model")[0], expected)
+
+
 def test_a_users_class_is_imported_by_name(project):
     fit, predict = (
         "def fit(s, X, L): s.p = L.mean(0)",
