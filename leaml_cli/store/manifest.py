@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
 
 # Format 2 only adds fields, so these classes read format 1 as it is.
 FORMAT = 2
@@ -62,6 +62,8 @@ class Failure(BaseModel):
 
 
 class Manifest(BaseModel):
+    model_config = ConfigDict(ser_json_inf_nan="strings")  # or a parameter of .inf would be null
+
     format: int = FORMAT
     name: str
     task: str

@@ -168,3 +168,12 @@ def test_memory_estimates_hold_the_measured_use(cls):
     used = max(used, len(pickle.dumps(model)))  # trees are allocated out of tracemalloc's sight
     # Blocks of a fixed size take up to about 15 MB, whatever the data's size.
     assert used - 15e6 < cls().memory(1000, 30, 6) < 4 * used + 10e6
+
+
+def test_an_infinite_parameter_is_recorded(project):
+    own = {"name": "A", "class": "sklearn.linear_model:LogisticRegression"}
+    project.config([own | {"sweep": {"C": [np.inf]}}], task="mll", split=HALVES)
+    project.run()
+    manifest = project.manifest()
+    assert float(manifest["methods"][0]["params"]["C"]) == np.inf
+    assert float(manifest["config"]["methods"][0]["sweep"]["C"][0]) == np.inf
