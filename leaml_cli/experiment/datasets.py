@@ -84,7 +84,10 @@ class ListedDataset:
         assert data.logical is not None
         config = self.config
         rows = config.splitter.rows(split, len(data.logical), config.seed, data)
-        return Fold(data.inputs, data.logical, data.truth, rows, config.seed, config.degrade)
+        groups = None if data.groups is None else data.groups[rows.train]
+        return Fold(
+            data.inputs, data.logical, data.truth, rows, config.seed, config.degrade, groups
+        )
 
 
 def list_datasets(file: ConfigFile, use: Mapping[str, Path]) -> list[ListedDataset]:

@@ -1,6 +1,5 @@
 """What a task decides. The defaults suit one that trains on some rows and predicts the others."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import ClassVar, NamedTuple
 
@@ -28,6 +27,7 @@ class Fold(NamedTuple):
     rows: Rows
     seed: int
     degrade: Degrade | None = None
+    groups: Array | None = None  # of the training rows
 
 
 class Shown(NamedTuple):
@@ -46,6 +46,7 @@ class Given:
     new: Inputs | None = None  # the rows to predict
     truth: Array | None = None  # of the rows of X, to tune by
     rated: dict[int, Array] = field(default_factory=dict)
+    groups: Array | None = None  # of the rows of X, which tuning keeps whole
 
 
 class Scored(NamedTuple):
@@ -104,7 +105,7 @@ class Task:
 
     def given(self, fold: Fold, shown: Shown) -> Given:
         train, test = fold.rows
-        return Given(fold.X[train], fold.L[train].astype(float), fold.X[test])
+        return Given(fold.X[train], fold.L[train].astype(float), fold.X[test], groups=fold.groups)
 
     def scored(self, fold: Fold, shown: Shown) -> Scored:
         assert fold.truth is not None
@@ -123,9 +124,11 @@ class Task:
 
     def judge(self, model: Model, given: Given, tuning: Tuning) -> float:
         """The tuning metric, cross-validated inside the given rows."""
+        split, n = Split(kind="kfold", folds=tuning.folds), len(given.y)
+        folds = (split.drawn(i, n, model.seed, given.groups, None) for i in range(split.count))
         values = [
             score([tuning.metric], *self._validate(model, given, rows, tuning))[tuning.metric]
-            for rows in _folds(len(given.y), tuning.folds, model.seed)
+            for rows in folds
         ]
         return float(np.nanmean(values) if np.isfinite(values).any() else np.nan)
 
@@ -150,7 +153,3 @@ class Task:
 
     def exported(self, X: Array, y: Array, new: Array | None) -> dict[str, Array | None]:
         return {"train_features": X, "train_labels": y, "test_features": new}
-
-
-def _folds(rows: int, folds: int, seed: int) -> Iterator[Rows]:
-    return (Split(kind="kfold", folds=folds).rows(fold, rows, seed) for fold in range(folds))

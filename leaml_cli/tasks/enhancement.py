@@ -24,7 +24,8 @@ class Enhancement(Task):
         rows = fold.rows.train
         truth = fold.truth[rows]
         rated = {int(row): truth[row] for row in _rated_rows(fold, shown)}
-        return Given(fold.X[rows], 1.0 * fold.L[rows], None, truth if shown.truth else None, rated)
+        seen = truth if shown.truth else None
+        return Given(fold.X[rows], 1.0 * fold.L[rows], None, seen, rated, fold.groups)
 
     def scored(self, fold: Fold, shown: Shown) -> Scored:
         assert fold.truth is not None

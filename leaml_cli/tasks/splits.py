@@ -50,33 +50,36 @@ class Split(BaseModel):
 
     def rows(self, index: int, n: int, seed: int, data: Dataset | None = None) -> Rows:
         """Split number `index` of n rows. Asking for more repeats leaves the first ones alone."""
-        folded = self.kind == "kfold"
+        if self.kind != "paper":
+            L = data.logical if data and self.stratified else None
+            return self.drawn(index, n, seed, data.groups if data else None, L)
+        if data is None or data.n_train is None:
+            raise InputError(
+                "It has no split of its own. Give it a test file, or use a split of kind "
+                "holdout or kfold."
+            )
+        order = np.arange(n) if data.ordered else np.random.default_rng(seed).permutation(n)
+        return _usable(*np.split(order, [data.n_train]))
+
+    def drawn(self, index: int, n: int, seed: int, groups: Array | None, L: Array | None) -> Rows:
+        """With `groups` kept whole, and the labels L spread evenly."""
+        if (folded := self.kind == "kfold") and self.folds > n:
+            raise InputError(f"{n} rows cannot make {self.folds} folds.")
         repeat, fold = divmod(index, self.folds) if folded else (index, 1)
         rng = np.random.default_rng([seed, repeat])
-        if self.kind == "paper":
-            if data is None or data.n_train is None:
-                raise InputError(
-                    "It has no split of its own. Give it a test file, or use a split of kind "
-                    "holdout or kfold."
-                )
-            order = np.arange(n) if data.ordered else np.random.default_rng(seed).permutation(n)
-            train, test = np.split(order, [data.n_train])
-        elif folded and self.folds > n:
-            raise InputError(f"{n} rows cannot make {self.folds} folds.")
+        if L is None and groups is None:
+            cuts = self.folds if folded else [round(self.train * n)]
+            test = np.sort(np.array_split(rng.permutation(n), cuts)[fold])
         else:
-            if data and (self.stratified or data.groups is not None):
-                shares = [1 / self.folds] * self.folds if folded else [self.train, 1 - self.train]
-                L = data.logical if self.stratified else None
-                test = np.flatnonzero(balanced_parts(n, L, data.groups, shares, rng) == fold)
-            else:
-                cuts = self.folds if folded else [round(self.train * n)]
-                test = np.sort(np.array_split(rng.permutation(n), cuts)[fold])
-            train = np.setdiff1d(np.arange(n), test)
-        if not (len(train) and len(test)):
-            raise InputError(
-                f"The split leaves {len(train)} rows to train and {len(test)} to test."
-            )
-        return Rows(train, test)
+            shares = [1 / self.folds] * self.folds if folded else [self.train, 1 - self.train]
+            test = np.flatnonzero(balanced_parts(n, L, groups, shares, rng) == fold)
+        return _usable(np.setdiff1d(np.arange(n), test), test)
+
+
+def _usable(train: Array, test: Array) -> Rows:
+    if not (len(train) and len(test)):
+        raise InputError(f"The split leaves {len(train)} rows to train and {len(test)} to test.")
+    return Rows(train, test)
 
 
 class Unsplit:

@@ -177,3 +177,20 @@ def test_an_infinite_parameter_is_recorded(project):
     manifest = project.manifest()
     assert float(manifest["methods"][0]["params"]["C"]) == np.inf
     assert float(manifest["config"]["methods"][0]["sweep"]["C"][0]) == np.inf
+
+
+@pytest.mark.parametrize("tuned", ["methods", "learners"])
+def test_tuning_keeps_a_groups_rows_together(project, monkeypatch, tuned):
+    table = example(20).assign(who=[f"p{i}" for i in range(20)])
+    table.loc[table.index.repeat(6)].to_csv("mine.csv", index=False)  # six equal rows each
+    leaks, fit, predict = [], KNN._fit, KNN._predict
+    monkeypatch.setattr(KNN, "_fit", lambda s, X, D: setattr(s, "seen", X) or fit(s, X, D))
+    monkeypatch.setattr(
+        KNN, "_predict", lambda s, X: leaks.append(np.isin(X, s.seen).any()) or predict(s, X)
+    )
+    lists = {"methods": [{"name": "LP"}], "learners": [{"name": "KNN"}]}
+    lists[tuned][0]["tune"] = {"grid": {"alpha": [0, 0.5]} if tuned == "methods" else {"k": [1, 2]}}
+    project.config(datasets=[MINE | {"group": "who"}], task="ldl", split=HALVES, **lists)
+    project.run()
+    assert len(leaks) > 6
+    assert not any(leaks)
