@@ -103,6 +103,8 @@ def _set_aside(rows: Rows, spec: DataSpec, key: str | None, known: Array) -> Non
         keys = sheet
     if (own := named.get("id", next(iter(found), None))) is not None:
         rows.ids = Identifiers(own, keys.text(own))
+    elif not known.all():  # or an output could not be matched to the file's rows
+        rows.ids = Identifiers("input_row", [str(row + 1) for row in np.flatnonzero(known)])
     rows.groups = np.array(keys.text(named["group"]), object) if spec.group else None
     rows.features = sheet.without([*named.values(), *ignored, *([own] if own is not None else [])])
     rows.leave_out(

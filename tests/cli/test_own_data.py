@@ -194,3 +194,17 @@ def test_new_rows_may_come_in_a_sparse_file(project):
         project.leaml("predict", "d.mat", "new.mat", "-o", "out.csv", "--method", "sklearn.svm:SVC")
         results.append(written())
     assert_frame_equal(*results)
+
+
+@pytest.mark.parametrize("header", [True, False])
+def test_where_rows_are_dropped_the_output_says_which_it_has(project, header):
+    table = TABLE.astype(float)
+    table.loc[[1, 4], "joy"] = np.nan
+    table.to_csv("train.csv", index=False, header=header)
+    options = "--labels", -3, "--unknown", "drop", "-o", "out.csv"
+    project.leaml("enhance", "train.csv", *options, "--method", "Share")
+    rows = written().input_row - 1
+    assert list(rows[:4]) == [0, 2, 3, 5]
+    assert (written().to_numpy()[:, 1:] > 0.01)[L[rows] > 0].all()
+    project.leaml("predict", "train.csv", "train.csv", *options, "--method", "Prior")
+    assert written().shape == (60, 6)
