@@ -73,9 +73,11 @@ class Local:
 
     def __init__(self, slots: int, started: Worker | None) -> None:
         self.slots, self._threads = slots, ThreadPoolExecutor(slots)
-        self._crew = Crew({(slots - 1,): started} if started else {})  # it gets the first job
-        for slot in range(slots if slots > 1 else 0):
-            self._crew.ready(slot)
+        self._crew = Crew()
+        if started:  # the run is a new one, so the others may import while it reads its data
+            self._crew[(slots - 1,)] = started  # the last slot gets the first job
+            for slot in range(slots - 1):
+                self._crew.ready(slot)
 
     def submit(self, slot: int, job: Job) -> Future[Output | str]:
         if self.slots > 1 or job.user_modules:
