@@ -14,6 +14,7 @@ from leaml_cli.models.model import Model
 from leaml_cli.models.roles import Normalise, Prediction, as_distributions
 from leaml_cli.models.tuning import Tuning
 from leaml_cli.notes import note
+from leaml_cli.numerics.distributions import normalise as over_sum
 from leaml_cli.tasks.degrading import Degrade
 from leaml_cli.tasks.splits import Rows, Split, Unsplit
 
@@ -83,8 +84,8 @@ class Task:
             raise InputError("No row has a vote, beside those that made its 0/1 labels.")
         if not voted.all():
             note(f"{np.sum(~voted):,} rows have no vote, and were left out.")
-            return self.answered(data.take(np.flatnonzero(voted)))
-        return replace(data, truth=data.truth / data.truth.sum(axis=1, keepdims=True))
+        data = replace(data, truth=over_sum(data.truth))
+        return data if voted.all() else data.take(np.flatnonzero(voted))
 
     def for_file(self, model: Model) -> Model:
         """The model as `enhance`, `fit` and `predict` use it."""
