@@ -69,7 +69,7 @@ class Runner:
         with ledger.store.locked(), ExitStack() as stack:
             # Workers import while the data is read, if it is plain that they will be needed.
             early = not ledger.store.earlier() and len(selected) > 1
-            workers = stack.enter_context(self._workers(len(selected))) if early else None
+            workers = stack.enter_context(self._workers(len(selected), early)) if early else None
             selected = self._with_data(selected, force)
             cells = ledger.pending(selected, force)
             outcome.reused, outcome.to_fit = len(selected) - len(cells), len(cells)
@@ -86,9 +86,10 @@ class Runner:
                 outcome.remarks.append(ledger.prune())
         return outcome
 
-    def _workers(self, fits: int) -> closing[Local | Cluster]:
+    def _workers(self, fits: int, early: bool = False) -> closing[Local | Cluster]:
         address, started = self.resources.scheduler, self.resources.started
-        return closing(Cluster(address) if address else Local(min(self._cores, fits), started))
+        slots = min(self._cores, fits)
+        return closing(Cluster(address) if address else Local(slots, started, early))
 
     def _with_data(self, cells: list[Cell], force: bool) -> list[Cell]:
         """The cells that are stored, or whose data can be had. The others fail."""

@@ -71,12 +71,11 @@ class ModelMaker:
 class Local:
     """Slots that each do one job at a time. With one slot, shipped methods run in this process."""
 
-    def __init__(self, slots: int, started: Worker | None) -> None:
+    def __init__(self, slots: int, started: Worker | None, early: bool) -> None:
         self.slots, self._threads = slots, ThreadPoolExecutor(slots)
-        self._crew = Crew()
-        if started:  # the run is a new one, so the others may import while it reads its data
-            self._crew[(slots - 1,)] = started  # the last slot gets the first job
-            for slot in range(slots - 1):
+        self._crew = Crew({(slots - 1,): started} if started else {})  # it gets the first job
+        if early and slots > 1:
+            for slot in range(slots):
                 self._crew.ready(slot)
 
     def submit(self, slot: int, job: Job) -> Future[Output | str]:

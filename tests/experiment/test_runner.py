@@ -70,7 +70,7 @@ def test_cells_wait_while_they_would_not_fit_together(
     busy, seen = set(), []
 
     class Watched(runner.Local):
-        def __init__(self, slots, started):
+        def __init__(self, slots, started, early):
             self.slots = 3
 
         def submit(self, slot, job):
