@@ -40,7 +40,11 @@ def test_merged_runs_equal_one_run_and_their_cells_are_reused(project):
         ({"seed": 1}, "differ in the seed"),
         ({"datasets": [OTHER | {"name": "mine"}]}, "differ in the data set mine"),
         ({"methods": [{"name": "LP", "params": {"alpha": 0.1}}]}, "differ in the method LP"),
-        ({"methods": [{"name": "LP", "per_dataset": {"mine": {"alpha": 0}}}]}, "results for LP on"),
+        ({"methods": [{"name": "LP", "scale": "zscore"}]}, "the settings or the code of LP"),
+        (
+            {"methods": [{"name": "LP", "per_dataset": {"mine": {"alpha": 0}}}]},
+            "different results for LP on mine",
+        ),
     ],
 )
 def test_runs_that_disagree_are_not_merged(project, change, message):

@@ -10,6 +10,8 @@ from scipy import sparse, stats
 from leaml_cli.datasets import loading
 from leaml_cli.datasets.binarise import binarise
 from leaml_cli.enhancers import LP
+from leaml_cli.experiment.config import read_config
+from leaml_cli.experiment.plan import make_plan
 from leaml_cli.learners import KNN
 from leaml_cli.models.model import Model
 from leaml_cli.models.roles import ROLES
@@ -108,6 +110,8 @@ def test_a_known_set_stays_as_the_literature_has_it(project, monkeypatch):
     tuned = {"name": "LP", "tune": {"grid": {"alpha": [0.1, 0.9]}}}
     project.config([tuned], [name], task="ldl", split={"kind": "holdout"}, learners=["KNN"])
     assert "standardised" not in project.run()
+    # Tuning keeps its notes to itself, so its learner is looked at.
+    assert make_plan(read_config("study.yaml")).cells[0].teacher.tuning.learner.scale == "none"
     project.config(["LP"], [name])
     project.run()
     expected = LP().fit_transform(data.X, binarise(data.truth))
